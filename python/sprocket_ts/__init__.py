@@ -1,0 +1,53 @@
+"""Fast time-series classification and regression: SPROCKET, the ROCKET family and elastic distances."""
+
+from importlib import import_module as _import_module
+from types import ModuleType as _ModuleType
+
+from ._baselines import NearestNeighborClassifier, QuantClassifier
+from ._core import VERSION as _VERSION
+from ._core import simd_level
+from ._distances import distance, pairwise_distances
+from ._ensemble import EnsembleClassifier, EnsembleRegressor
+from ._files import load, read
+from ._long import from_long
+from ._named import (
+    HydraClassifier,
+    MiniRocketClassifier,
+    MultiRocketClassifier,
+    RocketClassifier,
+    SprocketClassifier,
+    SprocketRegressor,
+)
+from ._transformers import Hydra, MiniRocket, MultiRocket, Quant, Rocket, Sprocket
+
+__version__ = _VERSION
+__all__ = [
+    "EnsembleClassifier",
+    "EnsembleRegressor",
+    "Hydra",
+    "HydraClassifier",
+    "MiniRocket",
+    "MiniRocketClassifier",
+    "MultiRocket",
+    "MultiRocketClassifier",
+    "NearestNeighborClassifier",
+    "Quant",
+    "QuantClassifier",
+    "Rocket",
+    "RocketClassifier",
+    "Sprocket",
+    "SprocketClassifier",
+    "SprocketRegressor",
+    "distance",
+    "from_long",
+    "load",
+    "pairwise_distances",
+    "read",
+    "simd_level",
+]
+
+
+def __getattr__(name: str) -> _ModuleType:
+    if name in {"aeon", "dask", "datasets", "inspection", "plot", "sktime"}:
+        return _import_module(f".{name}", __name__)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

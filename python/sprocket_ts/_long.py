@@ -1,0 +1,117 @@
+"""Long tables, which have one row for each time step."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+
+from ._input import Array, split_cases
+
+
+def require_columns(frame: Any, names: Sequence[Hashable], advice: str = "") -> None:
+    columns = list(frame.columns)
+    for name in names:
+        if name not in columns:
+            raise ValueError(f"there is no column {name!r}; the columns are {str(columns)[:300]}{advice}")
+        if columns.count(name) > 1:
+            raise ValueError(f"there are {columns.count(name)} columns named {name!r}; rename them")
+
+
+def _first(values: Any, where: Any) -> Any:
+    """The first of `values` where `where` holds, as a plain Python value."""
+    return values[np.asarray(where)].iloc[:1].tolist()[0]
+
+
+def _time_ranks(times: Any, ids: Any) -> Array:
+    import pandas as pd
+
+    if times.isna().any():
+        raise ValueError(f"series {_first(ids, times.isna())!r} has a row with no {times.name!r}; fill or drop it")
+    if isinstance(times.iloc[0], str) and not getattr(times.dtype, "ordered", False):
+        text = times.astype(str).str.strip()
+        readers = (
+            lambda text: pd.to_numeric(text, errors="coerce"),
+            lambda text: pd.to_datetime(text, format="ISO8601", utc=True, errors="coerce"),
+            lambda text: pd.to_timedelta(text.where(text.str.contains(":")), errors="coerce"),
+        )
+        times = next((read for read in readers if read(text.iloc[:1]).notna().all()), readers[0])(text)
+        if times.isna().any():
+            raise ValueError(
+                f"series {_first(ids, times.isna())!r} has the time {_first(text, times.isna())!r}, which cannot be "
+                "put in order; write times as numbers (decimal commas need --decimal) or like 2024-01-31 13:00:00"
+            )
+    return np.asarray(pd.factorize(times, sort=True)[0])
+
+
+def _channel(column: Any, ids: Any) -> Array:
+    import pandas as pd
+
+    if column.dtype.kind in "mMc":
+        raise ValueError(f"the channel {column.name!r} holds {column.dtype}, not real numbers")
+    numbers = pd.to_numeric(column, errors="coerce")
+    if (unread := numbers.isna() & column.notna()).any():
+        value = _first(column, unread)
+        advice = '; for decimal commas, read the file with decimal="," (--decimal)' if "," in str(value) else ""
+        raise ValueError(f"the channel {column.name!r} has {value!r} in series {_first(ids, unread)!r}, not a number{advice}")
+    return np.asarray(numbers.to_numpy(dtype=np.float64, na_value=np.nan))
+
+
+def from_long(
+    frame: Any, *, id: Hashable, time: Hashable | None, channels: Sequence[Hashable] | str, label: Hashable | None = None
+) -> tuple[Array | list[Array], Any]:
+    """Gathers a DataFrame with one row for each time step into series.
+
+    Parameters
+    ----------
+    id, time : column names
+        What series a row belongs to, and where in it. Times are numbers, dates or ISO 8601 text, and only
+        their order is used; with ``time=None`` the rows' order is.
+    channels : list of column names
+        The channels, in the order that `X` is to have them.
+    label : column name or None, default=None
+        A column that must have exactly one value in each series.
+
+    Returns
+    -------
+    X : (cases, channels, length) array, or a list of (channels, length) arrays if the lengths differ
+        The series in order of first appearance.
+    cases : DataFrame
+        One row for each series of `X`: its id, and the other columns that are constant within a series. A
+        column that is constant in half of the series but not in all is taken for a mistake, and refused.
+    """
+    import pandas as pd
+
+    if not isinstance(frame, pd.DataFrame):
+        raise TypeError(f"frame must be a pandas DataFrame, but is a {type(frame).__name__}")
+    channels = [channels] if isinstance(channels, str) else list(channels)
+    in_index = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    frame = (frame.reset_index(in_index) if in_index else frame).reset_index(drop=True)
+    named = [name for name in (id, time, label, *channels) if name is not None]
+    require_columns(frame, named)
+    if not channels or len(set(named)) < len(named):
+        raise ValueError(f"name at least one channel, and no column twice, but got {named}")
+    if frame.empty:
+        raise ValueError("the table has no rows")
+    ids = frame[id]
+    if ids.isna().any():
+        raise ValueError(f"row {np.argmax(ids.isna())} of the table (from 0) has no {id!r}; fill or drop it")
+
+    numbers = pd.factorize(ids)[0]
+    ranks = np.arange(len(frame)) if time is None else _time_ranks(frame[time], ids)
+    order = np.lexsort((ranks, numbers))
+    if (repeats := (np.diff(numbers[order]) == 0) & (np.diff(ranks[order]) == 0)).any():
+        row = order[np.argmax(repeats)]
+        raise ValueError(f"series {ids.tolist()[row]!r} has the time {frame[time][row]} twice; drop a row, or give each recording its own id")
+    lengths = np.bincount(numbers)
+    X = split_cases(np.stack([_channel(frame[name], ids)[order] for name in channels]), lengths.tolist())
+
+    groups = frame.drop(columns=[name for name in (time, *channels) if name is not None]).groupby(numbers)
+    cases, counts = groups.first().reset_index(drop=True), groups.nunique()
+    for name in counts.columns:
+        wrong = counts[name] != 1 if name == label else counts[name] > 1
+        if wrong.any() and (name == label or 2 * wrong.sum() <= (lengths > 1).sum()):
+            raise ValueError(
+                f"series {_first(cases[id], wrong)!r} has {_first(counts[name], wrong)} values of {name!r}, where one is "
+                "expected; correct it, or drop that column if it is no label"
+            )
+    return X, cases.loc[:, (counts <= 1).all().to_numpy()]

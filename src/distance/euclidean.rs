@@ -1,0 +1,68 @@
+//! Summed squared differences, which need no alignment and so no walker.
+
+use fearless_simd::{Simd, prelude::*};
+
+use crate::simd::{Float, lane_numbers, load, splat};
+
+/// The summed squared differences from each of `xs` to each of `ys`, which are all of one length.
+///
+/// The lanes run along time. A larger tile shares each load among more sums. A sum does not depend on the tile that it is in.
+#[inline(always)]
+pub(crate) fn squares<S: Simd, T: Float, const X: usize, const Y: usize>(
+    simd: S,
+    xs: [&[T]; X],
+    ys: [&[T]; Y],
+) -> [[T; Y]; X] {
+    let (length, lanes, zero) = (xs[0].len(), T::Lanes::<S>::LEN, splat::<S, T>(simd, 0.0));
+    let mut totals = [[T::default(); Y]; X];
+    if length < lanes {
+        for (totals, x) in totals.iter_mut().zip(xs) {
+            for (total, y) in totals.iter_mut().zip(ys) {
+                *total = x.iter().zip(y).map(|(&x, &y)| (x - y) * (x - y)).sum();
+            }
+        }
+        return totals;
+    }
+    let (xs, ys) = (xs.map(|x| &x[..length]), ys.map(|y| &y[..length]));
+    // The first vector takes only the points that do not fill a whole one.
+    let head = length % lanes;
+    let in_head = lane_numbers::<S, T>(simd).simd_lt(splat::<S, T>(simd, head as f64));
+    let mut sums = [[zero; Y]; X];
+    for (sums, x) in sums.iter_mut().zip(xs) {
+        for (sum, y) in sums.iter_mut().zip(ys) {
+            let difference = load::<S, T::Lanes<S>>(simd, x, 0) - load::<S, T::Lanes<S>>(simd, y, 0);
+            *sum = in_head.select(difference * difference, zero);
+        }
+    }
+    for block in 0..length / lanes {
+        let at = head + block * lanes;
+        for (sums, x) in sums.iter_mut().zip(xs) {
+            for (sum, y) in sums.iter_mut().zip(ys) {
+                let difference = load::<S, T::Lanes<S>>(simd, x, at) - load::<S, T::Lanes<S>>(simd, y, at);
+                *sum = difference.mul_add(difference, *sum);
+            }
+        }
+    }
+    for (totals, sums) in totals.iter_mut().zip(sums) {
+        for (total, sum) in totals.iter_mut().zip(sums) {
+            *total = sum.reduce_sum();
+        }
+    }
+    totals
+}
+
+/// The summed squared differences of one pair of series in each lane.
+#[inline(always)]
+pub(crate) fn lane_squares<S: Simd>(simd: S, x: &[S::f32s], y: &[S::f32s]) -> S::f32s {
+    let mut sums = [S::f32s::splat(simd, 0.0); 4];
+    let ((x_blocks, x_rest), (y_blocks, y_rest)) = (x.as_chunks::<4>(), y.as_chunks::<4>());
+    for (x, y) in x_blocks.iter().zip(y_blocks) {
+        for i in 0..4 {
+            sums[i] = (x[i] - y[i]).mul_add(x[i] - y[i], sums[i]);
+        }
+    }
+    for (&x, &y) in x_rest.iter().zip(y_rest) {
+        sums[0] = (x - y).mul_add(x - y, sums[0]);
+    }
+    (sums[0] + sums[1]) + (sums[2] + sums[3])
+}

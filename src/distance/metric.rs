@@ -1,0 +1,142 @@
+//! The seven measures and their parameters.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{ensure, in_range};
+use crate::{Error, Result};
+
+const MAX_PARAMETER: f64 = 1e30;
+
+/// A distance between two series. An elastic distance is the sum of the channels' distances.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Named", into = "Named")]
+pub enum Metric {
+    /// The root of the summed squared differences over all channels. The lengths must be equal.
+    Euclidean,
+    /// Dynamic time warping of squared differences, with no final root.
+    Dtw,
+    /// DTW with each difference weighted by a logistic function of its warp.
+    Wdtw {
+        /// The steepness of the weights; 0.05 by default.
+        g: f64,
+    },
+    /// DTW with a fixed penalty for each step off the diagonal.
+    Adtw {
+        /// That penalty; 1 by default.
+        warp_penalty: f64,
+    },
+    /// Edit distance with real penalty.
+    Erp {
+        /// The value that a skipped point is compared with; 0 by default.
+        g: f64,
+    },
+    /// Time warp edit distance.
+    Twe {
+        /// The stiffness; 0.001 by default.
+        nu: f64,
+        /// The penalty for a deletion; 1 by default.
+        lmbda: f64,
+    },
+    /// Move-split-merge.
+    Msm {
+        /// The cost of a split or a merge; 1 by default.
+        c: f64,
+    },
+}
+
+impl Default for Metric {
+    fn default() -> Self {
+        Self::Msm { c: 1.0 }
+    }
+}
+
+impl Metric {
+    /// All seven measures, with their default parameters.
+    pub const ALL: [Self; 7] = [
+        Self::Euclidean,
+        Self::Dtw,
+        Self::Wdtw { g: 0.05 },
+        Self::Adtw { warp_penalty: 1.0 },
+        Self::Erp { g: 0.0 },
+        Self::Twe { nu: 0.001, lmbda: 1.0 },
+        Self::Msm { c: 1.0 },
+    ];
+
+    /// The measure called `name`, with `parameters` in place of its defaults.
+    ///
+    /// ```
+    /// use sprocket_ts::Metric;
+    ///
+    /// assert_eq!(Metric::named("twe", [("nu", 0.5)])?, Metric::Twe { nu: 0.5, lmbda: 1.0 });
+    /// # Ok::<(), sprocket_ts::Error>(())
+    /// ```
+    pub fn named(name: &str, parameters: impl IntoIterator<Item = (impl AsRef<str>, f64)>) -> Result<Self> {
+        let mut metric = Self::ALL.into_iter().find(|metric| metric.name() == name).ok_or_else(|| {
+            let names = Self::ALL.map(Self::name).join(", ");
+            Error::Invalid(format!("there is no distance \"{name}\"; choose from {names}"))
+        })?;
+        for (key, value) in parameters {
+            let (key, mut known) = (key.as_ref(), metric.parameters());
+            let names: Vec<_> = known.iter().map(|parameter| parameter.0).collect();
+            let position = names.iter().position(|&known| known == key);
+            ensure!(position.is_some(), "{name} has no parameter \"{key}\"; it takes {names:?}");
+            *known[position.unwrap_or(0)].1 = value;
+        }
+        metric.check()?;
+        Ok(metric)
+    }
+
+    /// The measure's lower-case name.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Euclidean => "euclidean",
+            Self::Dtw => "dtw",
+            Self::Wdtw { .. } => "wdtw",
+            Self::Adtw { .. } => "adtw",
+            Self::Erp { .. } => "erp",
+            Self::Twe { .. } => "twe",
+            Self::Msm { .. } => "msm",
+        }
+    }
+
+    fn parameters(&mut self) -> Vec<(&'static str, &mut f64)> {
+        match self {
+            Self::Euclidean | Self::Dtw => vec![],
+            Self::Wdtw { g } | Self::Erp { g } => vec![("g", g)],
+            Self::Adtw { warp_penalty } => vec![("warp_penalty", warp_penalty)],
+            Self::Twe { nu, lmbda } => vec![("nu", nu), ("lmbda", lmbda)],
+            Self::Msm { c } => vec![("c", c)],
+        }
+    }
+
+    pub(crate) fn check(mut self) -> Result<()> {
+        let lowest = if matches!(self, Self::Erp { .. }) { -MAX_PARAMETER } else { 0.0 };
+        self.parameters()
+            .into_iter()
+            .try_for_each(|(name, value)| in_range(name, *value, lowest..=MAX_PARAMETER))
+    }
+}
+
+/// A metric as it is written in settings: `{"name": "msm", "parameters": {"c": 1.0}}`.
+#[derive(Serialize, Deserialize)]
+struct Named {
+    name: String,
+    parameters: BTreeMap<String, f64>,
+}
+
+impl TryFrom<Named> for Metric {
+    type Error = Error;
+
+    fn try_from(named: Named) -> Result<Self> {
+        Self::named(&named.name, named.parameters)
+    }
+}
+
+impl From<Metric> for Named {
+    fn from(mut metric: Metric) -> Self {
+        let parameters = metric.parameters().into_iter().map(|(name, value)| (name.into(), *value)).collect();
+        Self { name: metric.name().into(), parameters }
+    }
+}

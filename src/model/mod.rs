@@ -1,0 +1,20 @@
+//! Whole models: input preparation, transforms and the ridge head, fitted and run a chunk at a time.
+
+mod features;
+mod file;
+mod memory;
+mod plan;
+mod predict;
+mod recipe;
+mod training;
+mod transformer;
+mod weights;
+
+pub use file::{Metadata, Saved};
+pub use memory::DEFAULT_MAX_MEMORY;
+pub use plan::Plan;
+pub use predict::Model;
+pub use recipe::{Member, Recipe};
+pub use training::{Accumulator, Training};
+pub use transformer::Transformer;
+pub use weights::ClassWeight;

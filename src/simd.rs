@@ -1,0 +1,158 @@
+//! Vector instructions, chosen at run time.
+//!
+//! Each hot loop is written once, generic over [`Simd`]. Everything between `dispatch!` and a vector
+//! operation must be `#[inline(always)]`, or it is compiled for the baseline CPU. Closures cannot promise
+//! that, which is why these loops are plain `for` loops.
+
+use fearless_simd::{Level, Simd, SimdFloatElement, prelude::*};
+
+/// The most lanes that any vector has.
+pub(crate) const MAX_LANES: usize = 16;
+
+/// An instruction set that this CPU can run.
+#[derive(Clone, Copy, Debug)]
+pub struct SimdLevel {
+    name: &'static str,
+    pub(crate) level: Level,
+}
+
+impl SimdLevel {
+    /// The fastest level, which a [`Context`](crate::Context) uses unless told otherwise.
+    pub fn best() -> Self {
+        static BEST: std::sync::LazyLock<SimdLevel> = std::sync::LazyLock::new(|| SimdLevel::available()[0]);
+        *BEST
+    }
+
+    /// Every level that this CPU can run, fastest first.
+    pub fn available() -> Vec<Self> {
+        let best = Level::new();
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        let levels = [
+            ("avx512", best.as_avx512().map(Level::Avx512)),
+            ("avx2", best.as_avx2().map(Level::Avx2)),
+            ("sse4.2", best.as_sse4_2().map(Level::Sse4_2)),
+            ("sse2", best.as_sse2().map(Level::Sse2)),
+            ("scalar", best.is_fallback().then_some(best)),
+        ];
+        #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+        let levels = [(if cfg!(target_arch = "aarch64") { "neon" } else { "portable" }, Some(best))];
+        levels.into_iter().filter_map(|(name, level)| Some(Self { name, level: level? })).collect()
+    }
+
+    /// The level's name, such as `"avx2"` or `"neon"`.
+    pub fn name(self) -> &'static str {
+        self.name
+    }
+}
+
+/// `f32` or `f64`: the types that distances are computed in.
+pub trait Float: SimdFloatElement + Into<f64> + bytemuck::Pod + Send + Sync {
+    /// The widest vector of this type.
+    #[doc(hidden)]
+    type Lanes<S: Simd>: SimdFloat<S, Element = Self>;
+
+    /// The nearest value of this type.
+    fn from_f64(value: f64) -> Self;
+}
+
+impl Float for f32 {
+    type Lanes<S: Simd> = S::f32s;
+
+    #[inline(always)]
+    fn from_f64(value: f64) -> Self {
+        value as f32
+    }
+}
+
+impl Float for f64 {
+    type Lanes<S: Simd> = S::f64s;
+
+    #[inline(always)]
+    fn from_f64(value: f64) -> Self {
+        value
+    }
+}
+
+/// A vector with `value` in every lane.
+#[inline(always)]
+pub(crate) fn splat<S: Simd, T: Float>(simd: S, value: f64) -> T::Lanes<S> {
+    T::Lanes::<S>::splat(simd, T::from_f64(value))
+}
+
+/// The vector that starts at `values[at]`.
+#[inline(always)]
+pub(crate) fn load<S: Simd, V: SimdBase<S>>(simd: S, values: &[V::Element], at: usize) -> V {
+    V::from_slice(simd, &values[at..at + V::LEN])
+}
+
+/// The first values of `values` as a vector, with zeros where it runs out.
+#[inline(always)]
+pub(crate) fn load_some<S: Simd, V: SimdBase<S>>(simd: S, values: &[V::Element]) -> V {
+    if values.len() >= V::LEN {
+        return load(simd, values, 0);
+    }
+    let mut lanes = [V::Element::default(); MAX_LANES];
+    lanes[..values.len()].copy_from_slice(values);
+    load(simd, &lanes, 0)
+}
+
+/// Stores as many lanes as `out` has room for.
+#[inline(always)]
+pub(crate) fn store_some<S: Simd, V: SimdBase<S>>(vector: V, out: &mut [V::Element]) {
+    if out.len() >= V::LEN {
+        vector.store_slice(&mut out[..V::LEN]);
+    } else {
+        out.copy_from_slice(&vector.as_slice()[..out.len()]);
+    }
+}
+
+/// The vector 0, 1, 2, ...
+#[inline(always)]
+pub(crate) fn lane_numbers<S: Simd, T: Float>(simd: S) -> T::Lanes<S> {
+    let numbers: [T; MAX_LANES] = std::array::from_fn(|lane| T::from_f64(lane as f64));
+    load(simd, &numbers, 0)
+}
+
+/// Which lanes of the last vector belong to a series of `length` points.
+#[inline(always)]
+pub(crate) fn last_lanes<S: Simd>(simd: S, length: usize) -> S::mask32s {
+    lane_numbers::<S, f32>(simd).simd_le(((length - 1) % S::f32s::LEN) as f32)
+}
+
+/// Turns series that run along the lanes into one series per lane.
+///
+/// `rows` holds one series for each lane, one after another, each a whole number of vectors. Afterwards
+/// `out[t]` holds point `t` of them all. Each square block takes log2(lanes) perfect shuffles.
+#[inline(always)]
+pub(crate) fn transpose<S: Simd, V: SimdBase<S>>(rows: &[V], out: &mut [V]) {
+    let width = rows.len() / V::LEN;
+    for (block, out) in out[..rows.len()].chunks_exact_mut(V::LEN).enumerate() {
+        let mut square = [rows[block]; MAX_LANES];
+        for lane in 0..V::LEN {
+            square[lane] = rows[lane * width + block];
+        }
+        for _ in 0..V::LEN.ilog2() {
+            let before = square;
+            for i in 0..V::LEN / 2 {
+                (square[2 * i], square[2 * i + 1]) = before[i].interleave(before[i + V::LEN / 2]);
+            }
+        }
+        out.copy_from_slice(&square[..V::LEN]);
+    }
+}
+
+/// Lays `series` out one per lane in `out`, with zeros after their ends and in the unused lanes.
+#[inline(always)]
+pub(crate) fn interleave<S: Simd, V: SimdBase<S>>(simd: S, series: &[&[V::Element]], out: &mut Vec<V>) {
+    let zero = V::splat(simd, V::Element::default());
+    let longest = series.iter().map(|values| values.len()).max().unwrap_or(0);
+    out.resize(longest.next_multiple_of(V::LEN), zero);
+    for (block, out) in out.chunks_exact_mut(V::LEN).enumerate() {
+        let mut square = [zero; MAX_LANES];
+        for (row, values) in square.iter_mut().zip(series) {
+            *row = load_some(simd, values.get(block * V::LEN..).unwrap_or_default());
+        }
+        transpose(&square[..V::LEN], out);
+    }
+    out.truncate(longest);
+}

@@ -1,0 +1,350 @@
+//! What MiniRocket and MultiRocket share: 84 kernels with three taps of 2 and six of -1, at fixed dilations,
+//! with biases drawn from the training activations. They differ in their views and in how they pool.
+//!
+//! A kernel is 3 x (three taps) - (all nine), and the sum of all nine is made once for each channel.
+//! Activations are then turned to one kernel in each lane, so that pooling runs down the series with no
+//! work across lanes. Kernels are kept with the even-numbered ones first, since at each dilation those are
+//! all padded or all not. A part is one dilation of one view, and its columns are (bias, statistic, kernel).
+
+use std::marker::PhantomData;
+use std::ops::Range;
+
+use fearless_simd::{Level, Simd, dispatch, prelude::*};
+
+use super::quantile::{locate, sort};
+use super::{Examples, Fitted, Job, MAX_KERNELS};
+use crate::arrays::{Arrays, unusable};
+use crate::error::in_range;
+use crate::kernel::{Channels, Taps, convolve};
+use crate::parallel::ranges;
+use crate::random::{Purpose, Random};
+use crate::series::{Batch, Layout};
+use crate::simd::{load, load_some, store_some, transpose};
+use crate::{Context, Result};
+
+pub(super) const KERNELS: usize = 84;
+const HALF: usize = KERNELS / 2;
+const MAX_DILATIONS: usize = 32;
+const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
+
+/// The taps of weight 2: the choices of three from nine in lexical order, the even-numbered ones first.
+const RAISED: [[usize; 3]; KERNELS] = {
+    let (mut raised, mut found, mut code) = ([[0; 3]; KERNELS], 0, 0);
+    while code < 729 {
+        let taps = [code / 81, code / 9 % 9, code % 9];
+        if taps[0] < taps[1] && taps[1] < taps[2] {
+            raised[found % 2 * HALF + found / 2] = taps;
+            found += 1;
+        }
+        code += 1;
+    }
+    raised
+};
+
+/// How activations become features.
+pub(super) trait Pooling: Send + Sync + 'static {
+    /// 1 for the series alone, or 2 with its difference.
+    const VIEWS: usize;
+    /// Features for each bias.
+    const STATISTICS: usize;
+
+    /// The statistics of each lane of `activation` above each of `biases`.
+    fn pool<S: Simd, const BIASES: usize>(
+        simd: S,
+        activation: &[S::f32s],
+        biases: [S::f32s; BIASES],
+    ) -> [[S::f32s; 4]; BIASES];
+}
+
+/// One dilation of one view.
+struct Part {
+    view: usize,
+    dilation: usize,
+    /// The dilation's index within its view.
+    rank: usize,
+    /// Its rows in the table of biases.
+    biases: Range<usize>,
+}
+
+fn view_length(view: usize, length: usize) -> usize {
+    if view == 0 { length } else { Batch::difference_length(length) }
+}
+
+/// The distinct dilations for a length, each with its share of a kernel's `biases` biases.
+fn dilations(length: usize, biases: usize) -> Vec<(usize, usize)> {
+    let (steps, widest) = (biases.min(MAX_DILATIONS), ((length - 1) as f64 / 8.0).max(1.0));
+    let dilation = |step| (widest.powf(step as f64 / (steps - 1).max(1) as f64) + 1e-9) as usize;
+    let all: Vec<_> = (0..steps).map(dilation).collect();
+    let mut shares: Vec<_> =
+        all.chunk_by(|a, b| a == b).map(|same| (same[0], same.len() * biases / steps)).collect();
+    let left = biases - shares.iter().map(|share| share.1).sum::<usize>();
+    shares[..left].iter_mut().for_each(|share| share.1 += 1);
+    shares
+}
+
+pub(super) struct TwoValued<P> {
+    parts: Vec<Part>,
+    /// For each part, for each kernel.
+    channels: Channels,
+    biases: Vec<[f32; KERNELS]>,
+    pooling: PhantomData<P>,
+}
+
+impl<P: Pooling> TwoValued<P> {
+    pub(super) fn check(n_kernels: usize) -> Result<()> {
+        in_range("n_kernels", n_kernels, KERNELS..=MAX_KERNELS)
+    }
+
+    pub(super) fn features(n_kernels: usize) -> usize {
+        n_kernels / KERNELS * KERNELS * P::VIEWS * P::STATISTICS
+    }
+
+    fn parts_from(table: impl Iterator<Item = [usize; 3]>) -> Vec<Part> {
+        let mut parts: Vec<Part> = Vec::new();
+        for [view, dilation, biases] in table {
+            let first = parts.last().map_or(0, |last| last.biases.end);
+            let rank = parts.last().filter(|last| last.view == view).map_or(0, |last| last.rank + 1);
+            parts.push(Part { view, dilation, rank, biases: first..first + biases });
+        }
+        parts
+    }
+
+    pub(super) fn fit(n_kernels: usize, examples: &Examples, context: &Context) -> Result<Box<dyn Fitted>> {
+        let (layout, count, level) = (examples.series.layout(), n_kernels / KERNELS, context.level());
+        let table = |view| {
+            dilations(view_length(view, layout.length), count)
+                .into_iter()
+                .map(move |found| [view, found.0, found.1])
+        };
+        let parts = Self::parts_from((0..P::VIEWS).flat_map(table));
+        let (mut channels, mut cases) = (Channels::default(), Vec::new());
+        for kernel in 0..parts.len() * KERNELS {
+            let mut random = Random::new(examples.seed, Purpose::Kernel, kernel);
+            channels.draw(&mut random, layout.channels, 9);
+            cases.push(random.below(examples.series.source.cases()));
+        }
+        let mut biases = vec![[0.0; KERNELS]; P::VIEWS * count];
+        let mut rest = &mut biases[..];
+        let tasks: Vec<_> = parts
+            .iter()
+            .map(|part| (part, rest.split_off_mut(..part.biases.len()).unwrap_or_default()))
+            .collect();
+        context.run(5.0 * (channels.total() * layout.length) as f64, tasks.into_iter().enumerate(), |(index, (part, biases))| {
+            // Each kernel's example, in just the channels that it reads, as the channels of one case.
+            let kernels = index * KERNELS..(index + 1) * KERNELS;
+            let (channels, cases) = (&channels, &cases);
+            let places = kernels.clone().flat_map(|k| channels.of(k).iter().map(move |&channel| (cases[k], channel as usize)));
+            let mut batch = Batch::zeros(1, channels.units(kernels.clone()).len(), layout.length)?;
+            examples.series.write(places.zip(batch.series_mut()))?;
+            let rows: Vec<_> = (0..batch.channels as u32).collect();
+            let mut rest = &rows[..];
+            let reads: Vec<_> = kernels.map(|k| rest.split_off(..channels.of(k).len()).unwrap_or_default()).collect();
+            let first = KERNELS * (part.biases.start % count);
+            dispatch!(level, simd => quantiles(simd, batch.view(part.view), part.dilation, &reads, first, biases));
+            Ok(())
+        })?;
+        Ok(Box::new(Self { parts, channels, biases, pooling: PhantomData }))
+    }
+
+    pub(super) fn load(arrays: &Arrays, layout: Layout) -> Result<Box<dyn Fitted>> {
+        let count = arrays.size("dilations", 0)?;
+        let views = arrays.within("views", &[count], 0..P::VIEWS)?;
+        let dilations = arrays.within("dilations", &[count], 1..layout.length + 1)?;
+        let counts = arrays.within("bias_counts", &[count], 1..MAX_KERNELS)?;
+        let parts =
+            Self::parts_from((0..count).map(|i| [views[i], dilations[i], counts[i]].map(|n| n as usize)));
+        if parts.iter().any(|part| 4 * part.dilation > Batch::reach(view_length(part.view, layout.length))) {
+            return Err(unusable("dilations"));
+        }
+        let biases =
+            arrays.get::<f32>("biases", &[parts[count - 1].biases.end, KERNELS])?.as_chunks().0.to_vec();
+        let channels = Channels::load(arrays, count * KERNELS, layout)?;
+        Ok(Box::new(Self { parts, channels, biases, pooling: PhantomData }))
+    }
+
+    #[inline(always)]
+    fn pool_cases<S: Simd>(&self, simd: S, mut job: Job) {
+        let (part, first) = (&self.parts[job.part], job.part * KERNELS);
+        let reads: Vec<_> = (first..first + KERNELS).map(|kernel| self.channels.of(kernel)).collect();
+        let mut activator = Activator::new(simd, job.batch.view(part.view), part.dilation, &reads);
+        let (length, reach) = (activator.batch.length, 4 * part.dilation);
+        let groups: Vec<_> = (0..2)
+            .flat_map(|half| {
+                ranges(HALF, S::f32s::LEN)
+                    .map(move |lanes| (half, half * HALF + lanes.start..half * HALF + lanes.end))
+            })
+            .collect();
+        let mut biases = Vec::new();
+        for (_, kernels) in &groups {
+            for row in &self.biases[part.biases.clone()] {
+                biases.push(load_some::<S, S::f32s>(simd, &row[kernels.clone()]));
+            }
+        }
+        for case in job.cases.clone() {
+            activator.start(case);
+            let features = job.row(case);
+            for ((half, kernels), mut biases) in groups.iter().zip(biases.chunks_exact(part.biases.len())) {
+                let padded = (half + part.rank) % 2 == 0 || 2 * reach >= length;
+                let activation = activator
+                    .activate(kernels.clone(), if padded { 0..length } else { reach..length - reach });
+                let mut rows = features.as_chunks_mut::<KERNELS>().0;
+                // Several biases at once overlap their chains of additions.
+                if P::STATISTICS == 1 {
+                    Self::pool_biases::<S, 4>(simd, activation, &mut biases, kernels, &mut rows);
+                }
+                Self::pool_biases::<S, 2>(simd, activation, &mut biases, kernels, &mut rows);
+                Self::pool_biases::<S, 1>(simd, activation, &mut biases, kernels, &mut rows);
+            }
+        }
+    }
+
+    /// Takes `N` biases at a time for as long as there are that many, and their rows of features.
+    #[inline(always)]
+    fn pool_biases<S: Simd, const N: usize>(
+        simd: S,
+        activation: &[S::f32s],
+        biases: &mut &[S::f32s],
+        kernels: &Range<usize>,
+        rows: &mut &mut [[f32; KERNELS]],
+    ) {
+        while let Some((&taken, rest)) = biases.split_first_chunk::<N>() {
+            *biases = rest;
+            let out = rows.split_off_mut(..N * P::STATISTICS).expect("each bias has its rows");
+            for (statistics, out) in
+                P::pool(simd, activation, taken).iter().zip(out.chunks_exact_mut(P::STATISTICS))
+            {
+                for (&statistic, row) in statistics.iter().zip(out) {
+                    // The lanes past a half's end land in the next half, which is written afterwards.
+                    store_some(statistic, &mut row[kernels.start..]);
+                }
+            }
+        }
+    }
+}
+
+/// Sets `biases` to golden-ratio quantiles of each kernel's activation, numbered on from `first`.
+#[inline(always)]
+fn quantiles<S: Simd>(
+    simd: S,
+    batch: &Batch,
+    dilation: usize,
+    reads: &[&[u32]],
+    first: usize,
+    biases: &mut [[f32; KERNELS]],
+) {
+    let (mut activator, count) = (Activator::new(simd, batch, dilation, reads), biases.len());
+    activator.start(0);
+    for kernels in ranges(KERNELS, S::f32s::LEN) {
+        let sorted = activator.activate(kernels.clone(), 0..batch.length);
+        sort::<S>(sorted);
+        for (lane, kernel) in kernels.enumerate() {
+            let first = first + (kernel % HALF * 2 + kernel / HALF) * count;
+            for (feature, row) in (first + 1..).zip(biases.iter_mut()) {
+                let (below, above, share) = locate((feature as f64 * GOLDEN_RATIO).fract(), batch.length);
+                row[kernel] = sorted[below][lane] + (sorted[above][lane] - sorted[below][lane]) * share;
+            }
+        }
+    }
+}
+
+/// Convolves one case at a time with the kernels of one dilation.
+struct Activator<'a, S: Simd> {
+    simd: S,
+    batch: &'a Batch,
+    dilation: usize,
+    /// The channels that each kernel reads.
+    reads: &'a [&'a [u32]],
+    /// The channels that any kernel reads, in order, and where in that list each channel is.
+    used: Vec<u32>,
+    places: Vec<usize>,
+    case: usize,
+    /// For each channel in use, minus the sum of all nine taps.
+    sums: Vec<f32>,
+    rows: Vec<S::f32s>,
+    lanes: Vec<S::f32s>,
+}
+
+impl<'a, S: Simd> Activator<'a, S> {
+    #[inline(always)]
+    fn new(simd: S, batch: &'a Batch, dilation: usize, reads: &'a [&'a [u32]]) -> Self {
+        let mut used = reads.concat();
+        used.sort_unstable();
+        used.dedup();
+        let mut places = vec![0; batch.channels];
+        used.iter().enumerate().for_each(|(place, &channel)| places[channel as usize] = place);
+        let size = batch.length.next_multiple_of(S::f32s::LEN);
+        let (sums, rows) =
+            (vec![0.0; used.len() * (size + S::f32s::LEN)], vec![S::f32s::splat(simd, 0.0); size]);
+        Self { simd, batch, dilation, reads, used, places, case: 0, sums, lanes: rows.clone(), rows }
+    }
+
+    #[inline(always)]
+    fn series(&self, channel: u32) -> &'a [f32] {
+        &self.batch.padded(self.case, channel as usize)[self.batch.margin - 4 * self.dilation..]
+    }
+
+    #[inline(always)]
+    fn start(&mut self, case: usize) {
+        self.case = case;
+        let (size, lanes) = (self.rows.len(), S::f32s::LEN);
+        for place in 0..self.used.len() {
+            let taps =
+                Taps { values: self.series(self.used[place]), weights: &[-1.0; 9], step: self.dilation };
+            let sum = &mut self.rows[..size / lanes];
+            convolve(self.simd, taps, false, sum);
+            for (sum, out) in sum.iter().zip(self.sums[place * (size + lanes)..].chunks_exact_mut(lanes)) {
+                sum.store_slice(out);
+            }
+        }
+    }
+
+    /// The activations of `kernels` at `times`, one kernel in each lane.
+    #[inline(always)]
+    fn activate(&mut self, kernels: Range<usize>, times: Range<usize>) -> &mut [S::f32s] {
+        let (simd, lanes, stride) = (self.simd, S::f32s::LEN, self.rows.len() + S::f32s::LEN);
+        let width = times.len().div_ceil(lanes);
+        for (lane, kernel) in kernels.enumerate() {
+            for (slot, &channel) in self.reads[kernel].iter().enumerate() {
+                let series = &self.series(channel)[times.start..];
+                let [a, b, c] = RAISED[kernel].map(|tap| &series[tap * self.dilation..][..width * lanes]);
+                let sums =
+                    &self.sums[self.places[channel as usize] * stride + times.start..][..width * lanes];
+                for (block, out) in self.rows[lane * width..][..width].iter_mut().enumerate() {
+                    let at = block * lanes;
+                    let raised = load::<S, S::f32s>(simd, a, at)
+                        + load::<S, S::f32s>(simd, b, at)
+                        + load::<S, S::f32s>(simd, c, at);
+                    let activation = raised.mul_add(3.0, load::<S, S::f32s>(simd, sums, at));
+                    *out = if slot > 0 { *out + activation } else { activation };
+                }
+            }
+        }
+        transpose(&self.rows[..width * lanes], &mut self.lanes);
+        &mut self.lanes[..times.len()]
+    }
+}
+
+impl<P: Pooling> Fitted for TwoValued<P> {
+    fn parts(&self) -> Vec<usize> {
+        self.parts.iter().map(|part| part.biases.len() * P::STATISTICS * KERNELS).collect()
+    }
+
+    fn cost(&self, layout: Layout) -> f64 {
+        ((8 * self.channels.total() + self.biases.len() * P::STATISTICS * KERNELS) * layout.length) as f64
+            * 0.012
+    }
+
+    fn run(&self, level: Level, job: Job) {
+        dispatch!(level, simd => self.pool_cases(simd, job));
+    }
+
+    fn save(&self, arrays: &mut Arrays) {
+        let column =
+            |field: fn(&Part) -> usize| self.parts.iter().map(|part| field(part) as u32).collect::<Vec<_>>();
+        arrays.put("views", &[self.parts.len()], &column(|part| part.view));
+        arrays.put("dilations", &[self.parts.len()], &column(|part| part.dilation));
+        arrays.put("bias_counts", &[self.parts.len()], &column(|part| part.biases.len()));
+        arrays.put("biases", &[self.biases.len(), KERNELS], self.biases.as_flattened());
+        self.channels.save(arrays);
+    }
+}
