@@ -1,8 +1,8 @@
 //! Vector instructions, chosen at run time.
 //!
 //! Each hot loop is written once, generic over [`Simd`]. Everything between `dispatch!` and a vector
-//! operation must be `#[inline(always)]`, or it is compiled for the baseline CPU. Closures cannot promise
-//! that, which is why these loops are plain `for` loops.
+//! operation must be `#[inline(always)]`, or it is compiled for the baseline CPU. Iterator adapters cannot
+//! promise that, which is why these loops are plain `for` loops.
 
 use fearless_simd::{Level, Simd, SimdFloatElement, prelude::*};
 
@@ -83,6 +83,29 @@ pub(crate) fn splat<S: Simd, T: Float>(simd: S, value: f64) -> T::Lanes<S> {
 #[inline(always)]
 pub(crate) fn load<S: Simd, V: SimdBase<S>>(simd: S, values: &[V::Element], at: usize) -> V {
     V::from_slice(simd, &values[at..at + V::LEN])
+}
+
+/// Vector number `index` of `values`. Indexing whole chunks lets the compiler drop the bounds check.
+#[inline(always)]
+pub(crate) fn nth<S: Simd>(simd: S, values: &[f32], index: usize) -> S::f32s {
+    match S::f32s::LEN {
+        4 => load(simd, &values.as_chunks::<4>().0[index], 0),
+        8 => load(simd, &values.as_chunks::<8>().0[index], 0),
+        _ => load(simd, &values.as_chunks::<16>().0[index], 0),
+    }
+}
+
+/// Lane l of the result is the sum of the lanes of `vectors[l]`, at a few operations for each.
+#[inline(always)]
+pub(crate) fn sum_each<S: Simd>(vectors: &[S::f32s; MAX_LANES]) -> S::f32s {
+    let mut sums = *vectors;
+    for round in 1..=S::f32s::LEN.ilog2() {
+        for i in 0..S::f32s::LEN >> round {
+            let (even, odd) = sums[2 * i].deinterleave(sums[2 * i + 1]);
+            sums[i] = even + odd;
+        }
+    }
+    sums[0]
 }
 
 /// The first values of `values` as a vector, with zeros where it runs out.

@@ -117,7 +117,9 @@ class Regressor(RegressorMixin, Model):  # type: ignore[misc]
         super()._set_outputs(facts, notes)
         self.n_targets_ = facts["width"]
 
+    def _target_shape(self) -> tuple[int, ...]:
+        return (self.n_targets_,) if self.n_targets_ > 1 or self._notes.get("column_of_targets") else ()
+
     def predict(self, X: Any) -> Array:
         """The predictions, as (cases,) or (cases, targets) like the `y` given to `fit`."""
-        scores = self._scores(X)
-        return scores if self.n_targets_ > 1 or self._notes.get("column_of_targets") else scores[:, 0]
+        return self._scores(X).reshape(-1, *self._target_shape())

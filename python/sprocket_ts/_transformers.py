@@ -101,13 +101,13 @@ class Quant(QuantParameters, Transformer):
     """Quantiles of intervals of the series, its differences and its spectrum (arXiv:2308.00928)."""
 
 
-_BY_METHOD = {cls._method: cls for cls in (Sprocket, Rocket, MiniRocket, MultiRocket, Hydra, Quant)}
+BY_METHOD = {cls._method: cls for cls in (Sprocket, Rocket, MiniRocket, MultiRocket, Hydra, Quant)}
 
 
 def from_member(member: dict[str, Any]) -> Transformer:
     """The unfitted transformer with a member's settings."""
     ((method, settings),) = member["method"].items()
-    cls = _BY_METHOD[method]
+    cls = BY_METHOD[method]
     return cls(**cls._arguments(settings), normalize=member["normalize"], random_state=member["seed"])
 
 

@@ -24,7 +24,7 @@ impl<S: Simd, V: SimdFloat<S>> Rule<S, V> for Erp<V::Element> {
 
     #[inline(always)]
     fn cell(self, c: Cell<V>) -> (V, V) {
-        let cost = cheapest(&c, (c.x - c.y).abs());
+        let cost = cheapest(&c, c.difference.abs());
         (cost, cost)
     }
 }
@@ -53,9 +53,9 @@ impl<S: Simd, V: SimdFloat<S>> Rule<S, V> for Twe<V::Element> {
 
     #[inline(always)]
     fn cell(self, c: Cell<V>) -> (V, V) {
-        let a = (c.x - c.y).abs();
+        let a = c.difference.abs();
         let cost = cheapest(&c, a + c.weight);
-        (cost, cost + a)
+        (cost, c.one.mul_add(a, cost))
     }
 }
 
@@ -78,9 +78,9 @@ impl<S: Simd, V: SimdFloat<S>> Rule<S, V> for Msm<V::Element> {
 
     #[inline(always)]
     fn cell(self, c: Cell<V>) -> (V, V) {
-        let a = (c.x - c.y).abs();
+        let a = c.difference.abs();
         let cost = cheapest(&c, a);
-        (cost, cost + a)
+        (cost, c.one.mul_add(a, cost))
     }
 
     #[inline(always)]

@@ -1,4 +1,4 @@
-//! Summed squared differences, which need no alignment and so no walker.
+//! Summed squared differences, which need no alignment and so no walker. The lanes run along time.
 
 use fearless_simd::{Simd, prelude::*};
 
@@ -6,9 +6,9 @@ use crate::simd::{Float, lane_numbers, load, splat};
 
 /// The summed squared differences from each of `xs` to each of `ys`, which are all of one length.
 ///
-/// The lanes run along time. A larger tile shares each load among more sums. A sum does not depend on the tile that it is in.
+/// A larger tile shares each load among more sums. A sum does not depend on the tile that it is in.
 #[inline(always)]
-pub(crate) fn squares<S: Simd, T: Float, const X: usize, const Y: usize>(
+pub(super) fn squares<S: Simd, T: Float, const X: usize, const Y: usize>(
     simd: S,
     xs: [&[T]; X],
     ys: [&[T]; Y],
@@ -49,20 +49,4 @@ pub(crate) fn squares<S: Simd, T: Float, const X: usize, const Y: usize>(
         }
     }
     totals
-}
-
-/// The summed squared differences of one pair of series in each lane.
-#[inline(always)]
-pub(crate) fn lane_squares<S: Simd>(simd: S, x: &[S::f32s], y: &[S::f32s]) -> S::f32s {
-    let mut sums = [S::f32s::splat(simd, 0.0); 4];
-    let ((x_blocks, x_rest), (y_blocks, y_rest)) = (x.as_chunks::<4>(), y.as_chunks::<4>());
-    for (x, y) in x_blocks.iter().zip(y_blocks) {
-        for i in 0..4 {
-            sums[i] = (x[i] - y[i]).mul_add(x[i] - y[i], sums[i]);
-        }
-    }
-    for (&x, &y) in x_rest.iter().zip(y_rest) {
-        sums[0] = (x - y).mul_add(x - y, sums[0]);
-    }
-    (sums[0] + sums[1]) + (sums[2] + sums[3])
 }

@@ -3,7 +3,7 @@
 //! The six elastic distances share one [`walker`]; each is a small cell rule in [`warping`] or [`edit`].
 
 mod edit;
-pub(crate) mod euclidean;
+mod euclidean;
 mod metric;
 mod pairwise;
 mod walker;

@@ -4,7 +4,7 @@
 //! its left neighbour, so a single table cannot be vectorised along a row. Instead each lane holds a
 //! different pair of series, and all lanes take the same steps.
 //!
-//! Only one row of D is kept. The walker advances it [`STRIP`] rows at a time, column by column: the cells
+//! Only one row of D is kept. The walker advances it a strip of rows at a time, column by column: the cells
 //! of a column stay in registers, and the rows give the CPU independent chains to overlap. Where the band's
 //! edge crosses a strip, the cells outside are set to infinity; the columns between run with no test.
 //!
@@ -20,12 +20,13 @@ use super::warping::{Adtw, Dtw, Wdtw};
 use super::{Metric, Window};
 use crate::simd::{Float, splat};
 
-const STRIP: usize = 4;
-
 /// What a rule sees of cell (i, j).
 pub(super) struct Cell<V> {
-    pub x: V,
-    pub y: V,
+    /// x_i - y_j.
+    pub difference: V,
+    /// 1. The edit rules are nearly all additions, and AMD's CPUs add and multiply in different units. Writing
+    /// some sums as multiply-adds by this keeps both busy, for the same result 10 to 20% sooner.
+    pub one: V,
     /// [`Rule::gap`] of x and of y.
     pub x_gap: V,
     pub y_gap: V,
@@ -75,6 +76,8 @@ pub(crate) struct Walker<S: Simd, T: Float> {
     window: Window,
     /// The length of x, and of y in each lane, that the band and the tables were made for.
     shape: (usize, Vec<usize>),
+    /// 1, hidden from the compiler. See [`Cell::one`].
+    one: f64,
     below: usize,
     above: usize,
     /// Indexed by j - i + `below`. There are no fences when all lanes share one band.
@@ -98,7 +101,20 @@ struct Strip<V, const ROWS: usize> {
 impl<S: Simd, T: Float> Walker<S, T> {
     pub(crate) fn new(simd: S, metric: Metric, window: Window) -> Self {
         let (shape, weights, fences, y_gaps, costs, carries) = Default::default();
-        Self { simd, metric, window, shape, below: 0, above: 0, weights, fences, y_gaps, costs, carries }
+        Self {
+            simd,
+            metric,
+            window,
+            shape,
+            one: std::hint::black_box(1.0),
+            below: 0,
+            above: 0,
+            weights,
+            fences,
+            y_gaps,
+            costs,
+            carries,
+        }
     }
 
     /// The distance from x to y in each lane. Lane l of y ends at `lengths[l]`; lanes past `lengths` are as
@@ -193,12 +209,16 @@ impl<S: Simd, T: Float> Walker<S, T> {
                 self.costs[j] = self.fenced::<FENCED>(self.costs[j - 1] + self.y_gaps[j - 1], 0, j);
             }
         }
-        let whole = x.len() - x.len() % STRIP;
-        for done in (0..whole).step_by(STRIP) {
-            self.strip::<R, FENCED, STRIP>(rule, x, y, done);
+        let mut done = 0;
+        // A rule without gaps has registers to spare for more rows, and a longer chain to hide.
+        while !R::GAPS && S::f32s::LEN == 16 && x.len() - done >= 6 {
+            done = self.strip::<R, FENCED, 6>(rule, x, y, done);
         }
-        for done in whole..x.len() {
-            self.strip::<R, FENCED, 1>(rule, x, y, done);
+        while x.len() - done >= 4 {
+            done = self.strip::<R, FENCED, 4>(rule, x, y, done);
+        }
+        while done < x.len() {
+            done = self.strip::<R, FENCED, 1>(rule, x, y, done);
         }
         let (mut cost, mut carry) =
             (self.costs[y.len()], if R::CARRIES { self.carries[y.len()] } else { zero });
@@ -216,7 +236,7 @@ impl<S: Simd, T: Float> Walker<S, T> {
         if FENCED { cost + self.fences[j + self.below - i] } else { cost }
     }
 
-    /// Advances the kept row from row `done` to row `done + ROWS`.
+    /// Advances the kept row from row `done` to row `done + ROWS`, which it returns.
     #[inline(always)]
     fn strip<R, const FENCED: bool, const ROWS: usize>(
         &mut self,
@@ -224,7 +244,8 @@ impl<S: Simd, T: Float> Walker<S, T> {
         x: &[T::Lanes<S>],
         y: &[T::Lanes<S>],
         done: usize,
-    ) where
+    ) -> usize
+    where
         R: Rule<S, T::Lanes<S>>,
     {
         let (zero, infinity) = (splat::<S, T>(self.simd, 0.0), splat::<S, T>(self.simd, f64::INFINITY));
@@ -255,6 +276,7 @@ impl<S: Simd, T: Float> Walker<S, T> {
         self.columns::<R, FENCED, ROWS, true>(rule, &mut strip, y, start..inner_start);
         self.columns::<R, FENCED, ROWS, false>(rule, &mut strip, y, inner_start..inner_end);
         self.columns::<R, FENCED, ROWS, true>(rule, &mut strip, y, inner_end..end);
+        last_row
     }
 
     #[inline(always)]
@@ -268,6 +290,7 @@ impl<S: Simd, T: Float> Walker<S, T> {
         R: Rule<S, T::Lanes<S>>,
     {
         let infinity = splat::<S, T>(self.simd, f64::INFINITY);
+        let one = splat::<S, T>(self.simd, self.one);
         let (start, count, width) = (columns.start, columns.len(), self.below + self.above);
         let y = &y[start - 1..][..count];
         let y_gaps = if R::GAPS { &self.y_gaps[start - 1..][..count] } else { y };
@@ -286,7 +309,16 @@ impl<S: Simd, T: Float> Walker<S, T> {
                 } else {
                     let weight = if R::WEIGHTS { weights[index] } else { infinity };
                     let (x, x_gap, left) = (strip.x[r], strip.x_gaps[r], strip.lefts[r]);
-                    let cell = Cell { x, y: y[j], x_gap, y_gap: y_gaps[j], weight, diagonal, up: cost, left };
+                    let cell = Cell {
+                        difference: if R::GAPS { one.mul_sub(x, y[j]) } else { x - y[j] },
+                        one,
+                        x_gap,
+                        y_gap: y_gaps[j],
+                        weight,
+                        diagonal,
+                        up: cost,
+                        left,
+                    };
                     (cost, carry) = rule.cell(cell);
                     if FENCED {
                         (cost, carry) = (cost + fences[index], carry + fences[index]);

@@ -11,7 +11,7 @@ pub(super) struct Dtw;
 impl<S: Simd, V: SimdFloat<S>> Rule<S, V> for Dtw {
     #[inline(always)]
     fn cell(self, c: Cell<V>) -> (V, V) {
-        let difference = c.x - c.y;
+        let difference = c.difference;
         let cost = difference.mul_add(difference, c.diagonal.min(c.left).min(c.up));
         (cost, cost)
     }
@@ -32,7 +32,7 @@ impl<S: Simd, V: SimdFloat<S>> Rule<S, V> for Wdtw {
 
     #[inline(always)]
     fn cell(self, c: Cell<V>) -> (V, V) {
-        let difference = c.x - c.y;
+        let difference = c.difference;
         let cost = (difference * difference).mul_add(c.weight, c.diagonal.min(c.left).min(c.up));
         (cost, cost)
     }
@@ -45,7 +45,7 @@ pub(super) struct Adtw<T>(pub T);
 impl<S: Simd, V: SimdFloat<S>> Rule<S, V> for Adtw<V::Element> {
     #[inline(always)]
     fn cell(self, c: Cell<V>) -> (V, V) {
-        let difference = c.x - c.y;
+        let difference = c.difference;
         let cost = difference.mul_add(difference, c.diagonal.min(c.left.min(c.up) + self.0));
         (cost, cost)
     }

@@ -13,7 +13,7 @@ use crate::error::{ensure, in_range};
 use crate::parallel::ranges;
 use crate::random::{Purpose, Random};
 use crate::series::Layout;
-use crate::simd::{load, load_some, store_some, transpose};
+use crate::simd::{load_some, nth, store_some, transpose};
 use crate::{Context, Result};
 
 const KERNELS: usize = 8;
@@ -129,7 +129,7 @@ impl FittedHydra {
                     for (slot, &channel) in channels.iter().enumerate() {
                         let series = &batch.padded(case, channel as usize)[batch.margin..][..size];
                         for (block, out) in row.iter_mut().enumerate() {
-                            let values = load(simd, series, block * lanes);
+                            let values = nth(simd, series, block);
                             *out = if slot > 0 { *out + values } else { values };
                         }
                     }

@@ -1,7 +1,7 @@
 //! ROCKET (arXiv:1910.13051): each random kernel's proportion of positive values and maximum.
 //!
-//! Short series are interleaved, one case in each lane, which leaves no partial vectors and no sums across
-//! lanes. Long series and small batches run along the lanes instead. Both are the same convolution with
+//! Cases are interleaved, one in each lane, which leaves no unaligned loads, partial vectors or sums across
+//! lanes. Very long series and small batches run along the lanes instead. Both are the same convolution with
 //! another step, and counts and maxima are exact in any order, so the features are the same to the bit.
 
 use std::ops::Range;
@@ -21,8 +21,8 @@ use crate::{Context, Result};
 
 /// Kernels in one part.
 const PART: usize = 512;
-/// The longest series, and the most points in a case, for which interleaved cases stay in cache.
-const SHORT: (usize, usize) = (400, 6_000);
+/// The most points in a case for which interleaved cases stay in the second-level cache.
+const INTERLEAVED_POINTS: usize = 6_000;
 
 /// What a ROCKET kernel sees beyond the ends of a series.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -103,7 +103,7 @@ impl FittedRocket {
         let batch = if self.circular { job.batch.wrapped() } else { job.batch };
         let (lanes, stride) = (S::f32s::LEN, Batch::stride(batch.length));
         let kernels = job.part * PART..self.kernels.len().min((job.part + 1) * PART);
-        let short = batch.length <= SHORT.0 && batch.channels * batch.length <= SHORT.1;
+        let short = batch.channels * batch.length <= INTERLEAVED_POINTS;
         let zero = S::f32s::splat(simd, 0.0);
         let mut activation = vec![zero; if short { batch.length } else { batch.length.div_ceil(lanes) }];
         let (mut interleaved, mut flat) = (Vec::<S::f32s>::new(), Vec::new());
@@ -167,25 +167,41 @@ impl FittedRocket {
                 0 => (margin, length - 2 * kernel.reach()),
                 _ => (margin - kernel.reach(), length),
             };
-            let activation = &mut activation[..(points * width).div_ceil(S::f32s::LEN)];
-            for (slot, &channel) in kernel.channels.iter().enumerate() {
-                let values = &channels[channel as usize][start * width..];
+            let count = (points * width).div_ceil(S::f32s::LEN);
+            let (earlier, last) = (&mut activation[..count], kernel.channels.len() - 1);
+            let taps = |slot: usize| {
+                let values = &channels[kernel.channels[slot] as usize][start * width..];
+                Taps { values, weights: kernel.weights(slot), step: kernel.dilation * width }
+            };
+            for slot in 0..last {
                 convolve(
                     simd,
-                    Taps { values, weights: kernel.weights(slot), step: kernel.dilation * width },
-                    slot > 0,
-                    activation,
+                    taps(slot),
+                    count,
+                    #[inline(always)]
+                    |block, values| {
+                        earlier[block] = if slot > 0 { earlier[block] + values } else { values };
+                    },
                 );
             }
-            if !INTERLEAVED {
-                let last = &mut activation[activation.len() - 1];
-                *last = last_lanes(simd, points).select(*last, lowest);
-            }
             let (mut positives, mut highest) = (S::f32s::splat(simd, 0.0), lowest);
-            for &values in activation.iter() {
-                positives = values.simd_gt(-bias).select(positives + 1.0, positives);
-                highest = highest.max(values);
-            }
+            let in_last = last_lanes(simd, points);
+            convolve(
+                simd,
+                taps(last),
+                count,
+                #[inline(always)]
+                |block, mut values| {
+                    if last > 0 {
+                        values += earlier[block];
+                    }
+                    if !INTERLEAVED && block == count - 1 {
+                        values = in_last.select(values, lowest);
+                    }
+                    positives = values.simd_gt(-bias).select(positives + 1.0, positives);
+                    highest = highest.max(values);
+                },
+            );
             if INTERLEAVED {
                 let mut pairs = [0.0; 2 * MAX_LANES];
                 let (low, high) = (positives / points as f32).interleave(highest + bias);

@@ -1,45 +1,31 @@
 //! What MiniRocket and MultiRocket share: 84 kernels with three taps of 2 and six of -1, at fixed dilations,
 //! with biases drawn from the training activations. They differ in their views and in how they pool.
 //!
-//! A kernel is 3 x (three taps) - (all nine), and the sum of all nine is made once for each channel.
-//! Activations are then turned to one kernel in each lane, so that pooling runs down the series with no
-//! work across lanes. Kernels are kept with the even-numbered ones first, since at each dilation those are
-//! all padded or all not. A part is one dilation of one view, and its columns are (bias, statistic, kernel).
+//! Kernels are kept with the even-numbered ones first, since at each dilation those are all padded or all
+//! not. A part is one dilation of one view, and its columns are (bias, statistic, kernel).
+
+mod activator;
 
 use std::marker::PhantomData;
 use std::ops::Range;
 
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
 
+pub(super) use self::activator::Activator;
 use super::quantile::{locate, sort};
 use super::{Examples, Fitted, Job, MAX_KERNELS};
 use crate::arrays::{Arrays, unusable};
 use crate::error::in_range;
-use crate::kernel::{Channels, Taps, convolve};
+use crate::kernel::Channels;
 use crate::parallel::ranges;
 use crate::random::{Purpose, Random};
 use crate::series::{Batch, Layout};
-use crate::simd::{load, load_some, store_some, transpose};
 use crate::{Context, Result};
 
 pub(super) const KERNELS: usize = 84;
 const HALF: usize = KERNELS / 2;
 const MAX_DILATIONS: usize = 32;
 const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
-
-/// The taps of weight 2: the choices of three from nine in lexical order, the even-numbered ones first.
-const RAISED: [[usize; 3]; KERNELS] = {
-    let (mut raised, mut found, mut code) = ([[0; 3]; KERNELS], 0, 0);
-    while code < 729 {
-        let taps = [code / 81, code / 9 % 9, code % 9];
-        if taps[0] < taps[1] && taps[1] < taps[2] {
-            raised[found % 2 * HALF + found / 2] = taps;
-            found += 1;
-        }
-        code += 1;
-    }
-    raised
-};
 
 /// How activations become features.
 pub(super) trait Pooling: Send + Sync + 'static {
@@ -48,12 +34,16 @@ pub(super) trait Pooling: Send + Sync + 'static {
     /// Features for each bias.
     const STATISTICS: usize;
 
-    /// The statistics of each lane of `activation` above each of `biases`.
-    fn pool<S: Simd, const BIASES: usize>(
+    /// Writes the features of `kernels`, which fit in one vector, from activations of `points` points. `out` has
+    /// a row for each bias and statistic. Columns after `kernels` are still free, and may be overwritten.
+    fn pool<S: Simd>(
         simd: S,
-        activation: &[S::f32s],
-        biases: [S::f32s; BIASES],
-    ) -> [[S::f32s; 4]; BIASES];
+        activator: &mut Activator<S>,
+        kernels: Range<usize>,
+        points: usize,
+        biases: &[[f32; KERNELS]],
+        out: &mut [[f32; KERNELS]],
+    );
 }
 
 /// One dilation of one view.
@@ -166,56 +156,18 @@ impl<P: Pooling> TwoValued<P> {
     fn pool_cases<S: Simd>(&self, simd: S, mut job: Job) {
         let (part, first) = (&self.parts[job.part], job.part * KERNELS);
         let reads: Vec<_> = (first..first + KERNELS).map(|kernel| self.channels.of(kernel)).collect();
-        let mut activator = Activator::new(simd, job.batch.view(part.view), part.dilation, &reads);
-        let (length, reach) = (activator.batch.length, 4 * part.dilation);
-        let groups: Vec<_> = (0..2)
-            .flat_map(|half| {
-                ranges(HALF, S::f32s::LEN)
-                    .map(move |lanes| (half, half * HALF + lanes.start..half * HALF + lanes.end))
-            })
-            .collect();
-        let mut biases = Vec::new();
-        for (_, kernels) in &groups {
-            for row in &self.biases[part.biases.clone()] {
-                biases.push(load_some::<S, S::f32s>(simd, &row[kernels.clone()]));
-            }
-        }
+        let batch = job.batch.view(part.view);
+        let mut activator = Activator::new(simd, batch, part.dilation, &reads);
+        let (length, reach, biases) = (batch.length, 4 * part.dilation, &self.biases[part.biases.clone()]);
         for case in job.cases.clone() {
-            activator.start(case);
-            let features = job.row(case);
-            for ((half, kernels), mut biases) in groups.iter().zip(biases.chunks_exact(part.biases.len())) {
+            let out = job.row(case).as_chunks_mut().0;
+            for half in 0..2 {
                 let padded = (half + part.rank) % 2 == 0 || 2 * reach >= length;
-                let activation = activator
-                    .activate(kernels.clone(), if padded { 0..length } else { reach..length - reach });
-                let mut rows = features.as_chunks_mut::<KERNELS>().0;
-                // Several biases at once overlap their chains of additions.
-                if P::STATISTICS == 1 {
-                    Self::pool_biases::<S, 4>(simd, activation, &mut biases, kernels, &mut rows);
-                }
-                Self::pool_biases::<S, 2>(simd, activation, &mut biases, kernels, &mut rows);
-                Self::pool_biases::<S, 1>(simd, activation, &mut biases, kernels, &mut rows);
-            }
-        }
-    }
-
-    /// Takes `N` biases at a time for as long as there are that many, and their rows of features.
-    #[inline(always)]
-    fn pool_biases<S: Simd, const N: usize>(
-        simd: S,
-        activation: &[S::f32s],
-        biases: &mut &[S::f32s],
-        kernels: &Range<usize>,
-        rows: &mut &mut [[f32; KERNELS]],
-    ) {
-        while let Some((&taken, rest)) = biases.split_first_chunk::<N>() {
-            *biases = rest;
-            let out = rows.split_off_mut(..N * P::STATISTICS).expect("each bias has its rows");
-            for (statistics, out) in
-                P::pool(simd, activation, taken).iter().zip(out.chunks_exact_mut(P::STATISTICS))
-            {
-                for (&statistic, row) in statistics.iter().zip(out) {
-                    // The lanes past a half's end land in the next half, which is written afterwards.
-                    store_some(statistic, &mut row[kernels.start..]);
+                let times = if padded { 0..length } else { reach..length - reach };
+                activator.start(case, times.clone());
+                for lanes in ranges(HALF, S::f32s::LEN) {
+                    let kernels = half * HALF + lanes.start..half * HALF + lanes.end;
+                    P::pool(simd, &mut activator, kernels, times.len(), biases, out);
                 }
             }
         }
@@ -233,9 +185,9 @@ fn quantiles<S: Simd>(
     biases: &mut [[f32; KERNELS]],
 ) {
     let (mut activator, count) = (Activator::new(simd, batch, dilation, reads), biases.len());
-    activator.start(0);
+    activator.start(0, 0..batch.length);
     for kernels in ranges(KERNELS, S::f32s::LEN) {
-        let sorted = activator.activate(kernels.clone(), 0..batch.length);
+        let sorted = activator.by_lane(kernels.clone(), batch.length);
         sort::<S>(sorted);
         for (lane, kernel) in kernels.enumerate() {
             let first = first + (kernel % HALF * 2 + kernel / HALF) * count;
@@ -244,83 +196,6 @@ fn quantiles<S: Simd>(
                 row[kernel] = sorted[below][lane] + (sorted[above][lane] - sorted[below][lane]) * share;
             }
         }
-    }
-}
-
-/// Convolves one case at a time with the kernels of one dilation.
-struct Activator<'a, S: Simd> {
-    simd: S,
-    batch: &'a Batch,
-    dilation: usize,
-    /// The channels that each kernel reads.
-    reads: &'a [&'a [u32]],
-    /// The channels that any kernel reads, in order, and where in that list each channel is.
-    used: Vec<u32>,
-    places: Vec<usize>,
-    case: usize,
-    /// For each channel in use, minus the sum of all nine taps.
-    sums: Vec<f32>,
-    rows: Vec<S::f32s>,
-    lanes: Vec<S::f32s>,
-}
-
-impl<'a, S: Simd> Activator<'a, S> {
-    #[inline(always)]
-    fn new(simd: S, batch: &'a Batch, dilation: usize, reads: &'a [&'a [u32]]) -> Self {
-        let mut used = reads.concat();
-        used.sort_unstable();
-        used.dedup();
-        let mut places = vec![0; batch.channels];
-        used.iter().enumerate().for_each(|(place, &channel)| places[channel as usize] = place);
-        let size = batch.length.next_multiple_of(S::f32s::LEN);
-        let (sums, rows) =
-            (vec![0.0; used.len() * (size + S::f32s::LEN)], vec![S::f32s::splat(simd, 0.0); size]);
-        Self { simd, batch, dilation, reads, used, places, case: 0, sums, lanes: rows.clone(), rows }
-    }
-
-    #[inline(always)]
-    fn series(&self, channel: u32) -> &'a [f32] {
-        &self.batch.padded(self.case, channel as usize)[self.batch.margin - 4 * self.dilation..]
-    }
-
-    #[inline(always)]
-    fn start(&mut self, case: usize) {
-        self.case = case;
-        let (size, lanes) = (self.rows.len(), S::f32s::LEN);
-        for place in 0..self.used.len() {
-            let taps =
-                Taps { values: self.series(self.used[place]), weights: &[-1.0; 9], step: self.dilation };
-            let sum = &mut self.rows[..size / lanes];
-            convolve(self.simd, taps, false, sum);
-            for (sum, out) in sum.iter().zip(self.sums[place * (size + lanes)..].chunks_exact_mut(lanes)) {
-                sum.store_slice(out);
-            }
-        }
-    }
-
-    /// The activations of `kernels` at `times`, one kernel in each lane.
-    #[inline(always)]
-    fn activate(&mut self, kernels: Range<usize>, times: Range<usize>) -> &mut [S::f32s] {
-        let (simd, lanes, stride) = (self.simd, S::f32s::LEN, self.rows.len() + S::f32s::LEN);
-        let width = times.len().div_ceil(lanes);
-        for (lane, kernel) in kernels.enumerate() {
-            for (slot, &channel) in self.reads[kernel].iter().enumerate() {
-                let series = &self.series(channel)[times.start..];
-                let [a, b, c] = RAISED[kernel].map(|tap| &series[tap * self.dilation..][..width * lanes]);
-                let sums =
-                    &self.sums[self.places[channel as usize] * stride + times.start..][..width * lanes];
-                for (block, out) in self.rows[lane * width..][..width].iter_mut().enumerate() {
-                    let at = block * lanes;
-                    let raised = load::<S, S::f32s>(simd, a, at)
-                        + load::<S, S::f32s>(simd, b, at)
-                        + load::<S, S::f32s>(simd, c, at);
-                    let activation = raised.mul_add(3.0, load::<S, S::f32s>(simd, sums, at));
-                    *out = if slot > 0 { *out + activation } else { activation };
-                }
-            }
-        }
-        transpose(&self.rows[..width * lanes], &mut self.lanes);
-        &mut self.lanes[..times.len()]
     }
 }
 

@@ -3,11 +3,12 @@
 use ndarray::{ArrayViewMut2, s};
 use serde::{Deserialize, Serialize};
 
-use super::{Examples, Sprocket, apply, chunks};
+use super::Sprocket;
 use crate::arrays::Arrays;
 use crate::error::zeros;
 use crate::random::{Purpose, Random};
 use crate::series::{Batch, Layout, Prepared, Source};
+use crate::transform::{Examples, apply, chunks};
 use crate::{Context, Result};
 
 /// How each kernel's prototypes are drawn from the training cases. They are always distinct.

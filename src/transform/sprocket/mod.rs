@@ -1,31 +1,29 @@
 //! SPROCKET (arXiv:2512.08246, algorithm 2): distances to prototypes, in the space of each random kernel.
 //!
-//! The lanes hold different units (a kernel on one channel), so one series runs nearly as fast as a batch.
-//! No activation is stored: a job convolves its prototypes once for its tile of cases, which costs little
-//! beside their distances and keeps a model as small as its training series.
+//! This file fits the transform, and `run.rs` computes its features.
 
-use std::ops::Range;
+mod prototypes;
+mod run;
 
-use fearless_simd::{Level, Simd, dispatch, prelude::*};
-use ndarray::ArrayViewMut2;
+use fearless_simd::dispatch;
 use serde::{Deserialize, Serialize};
 
-use super::prototypes::{Prototypes, Selection};
-use super::{Examples, Fitted, Job, MAX_KERNELS, Method, ScalingKind, Settings, share_of};
+use self::prototypes::Prototypes;
+pub use self::prototypes::Selection;
+use self::run::{FittedSprocket, mean_deviation};
+use super::{Examples, Fitted, MAX_KERNELS, Method, ScalingKind, Settings, share_of};
 use crate::arrays::Arrays;
-use crate::distance::{Metric, Walker, Window, euclidean};
+use crate::distance::{Metric, Window};
 use crate::error::{ensure, in_range};
-use crate::kernel::{Kernel, Kernels, Taps, convolve};
+use crate::kernel::Kernels;
 use crate::parallel::ranges;
 use crate::random::{Purpose, Random};
-use crate::series::{Batch, Layout, Source};
-use crate::simd::{MAX_LANES, last_lanes, transpose};
+use crate::series::{Batch, Layout};
+use crate::simd::MAX_LANES;
 use crate::{Context, Result};
 
 /// An activation whose deviation is below this is rounding noise, and is not scaled up.
 const FLAT: f32 = 1e-3;
-/// Prototypes whose activations a job holds at once.
-const PROTOTYPE_BLOCK: usize = 12;
 
 /// Settings of the SPROCKET transform. It gives `n_kernels` x `n_prototypes` features, kernel by kernel.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -89,7 +87,7 @@ impl Sprocket {
 
     /// The transform with these prototypes: `chosen[kernel]` indexes the examples. The kernels take their
     /// scale from them, unless other cases are given to `scale_by`.
-    pub(super) fn with_prototypes(
+    fn with_prototypes(
         &self,
         chosen: &[Vec<usize>],
         scale_by: Option<&[Vec<usize>]>,
@@ -161,135 +159,5 @@ impl Settings for Sprocket {
 
     fn scaling(&self, regression: bool) -> ScalingKind {
         if regression { ScalingKind::Standard } else { ScalingKind::Relative }
-    }
-}
-
-/// The centred, zero-padded activation of one of a kernel's channels.
-#[inline(always)]
-fn activate<S: Simd>(simd: S, kernel: Kernel, slot: usize, batch: &Batch, case: usize, out: &mut [S::f32s]) {
-    let values = &batch.padded(case, kernel.channels[slot] as usize)[batch.margin - kernel.reach()..];
-    convolve(simd, Taps { values, weights: kernel.weights(slot), step: kernel.dilation }, false, out);
-}
-
-/// The standard deviation over time of a kernel's activations, averaged over its prototypes and channels.
-#[inline(always)]
-fn mean_deviation<S: Simd>(simd: S, kernel: Kernel, prototypes: &Prototypes, index: usize) -> f32 {
-    let (length, zero) = (prototypes.series.length, S::f32s::splat(simd, 0.0));
-    let mut activation = vec![zero; length.div_ceil(S::f32s::LEN)];
-    let (last, in_last) = (activation.len() - 1, last_lanes(simd, length));
-    let mut deviations = 0.0;
-    for prototype in 0..prototypes.count {
-        for slot in 0..kernel.channels.len() {
-            activate(
-                simd,
-                kernel,
-                slot,
-                &prototypes.series,
-                prototypes.row(index, prototype),
-                &mut activation,
-            );
-            activation[last] = in_last.select(activation[last], zero);
-            // The weights sum to zero, so the mean is small and subtracting its square loses nothing.
-            let (mut sum, mut squares) = (zero, zero);
-            for &values in &activation {
-                (sum, squares) = (sum + values, values.mul_add(values, squares));
-            }
-            let mean = sum.reduce_sum() / length as f32;
-            deviations += (squares.reduce_sum() / length as f32 - mean * mean).max(0.0).sqrt();
-        }
-    }
-    deviations / (prototypes.count * kernel.channels.len()) as f32
-}
-
-struct FittedSprocket {
-    kernels: Kernels,
-    prototypes: Prototypes,
-    parts: Vec<(Metric, Range<usize>)>,
-    window: Window,
-}
-
-impl FittedSprocket {
-    /// The activations of `units`, one in each lane, each on the case that `case_of` gives for its kernel.
-    #[inline(always)]
-    fn activations<S: Simd>(
-        &self,
-        simd: S,
-        units: &[(usize, usize)],
-        batch: &Batch,
-        case_of: impl Fn(usize) -> usize,
-        scratch: &mut [S::f32s],
-        out: &mut [S::f32s],
-    ) {
-        for (&(kernel, slot), row) in units.iter().zip(scratch.chunks_exact_mut(out.len() / S::f32s::LEN)) {
-            activate(simd, self.kernels.get(kernel), slot, batch, case_of(kernel), row);
-        }
-        transpose(scratch, out);
-    }
-
-    #[inline(always)]
-    fn distances<S: Simd>(&self, simd: S, mut job: Job) {
-        let (metric, kernels) = self.parts[job.part].clone();
-        let (length, count, elastic) = (job.batch.length, self.prototypes.count, metric != Metric::Euclidean);
-        let slots = |kernel| (0..self.kernels.get(kernel).channels.len()).map(move |slot| (kernel, slot));
-        let units: Vec<_> = kernels.clone().flat_map(slots).collect();
-        let (zero, size) = (S::f32s::splat(simd, 0.0), length.next_multiple_of(S::f32s::LEN));
-        let (mut query, mut scratch) = (vec![zero; size], vec![zero; size]);
-        let mut held = vec![zero; size * count.min(PROTOTYPE_BLOCK)];
-        let mut walker = Walker::<S, f32>::new(simd, metric, self.window);
-        job.out.fill(0.0);
-        for units in units.chunks(S::f32s::LEN) {
-            for block in ranges(count, PROTOTYPE_BLOCK) {
-                for (prototype, out) in block.clone().zip(held.chunks_exact_mut(size)) {
-                    let row_of = |kernel| self.prototypes.row(kernel, prototype);
-                    self.activations(simd, units, &self.prototypes.series, row_of, &mut scratch, out);
-                }
-                for case in job.cases.clone() {
-                    self.activations(simd, units, job.batch, |_| case, &mut scratch, &mut query);
-                    let features = job.row(case);
-                    for (prototype, held) in block.clone().zip(held.chunks_exact(size)) {
-                        let found = if elastic {
-                            walker.walk(&held[..length], &query[..length], &[length])
-                        } else {
-                            euclidean::lane_squares(simd, &held[..length], &query[..length])
-                        };
-                        for (&(kernel, _), found) in units.iter().zip(found.as_slice()) {
-                            features[(kernel - kernels.start) * count + prototype] += found;
-                        }
-                    }
-                }
-            }
-        }
-        if !elastic {
-            job.out.mapv_inplace(f32::sqrt);
-        }
-    }
-}
-
-impl Fitted for FittedSprocket {
-    fn parts(&self) -> Vec<usize> {
-        self.parts.iter().map(|part| part.1.len() * self.prototypes.count).collect()
-    }
-
-    fn cost(&self, Layout { length, .. }: Layout) -> f64 {
-        let cells =
-            |metric| if metric == Metric::Euclidean { 0.0 } else { self.window.cells(length, length) };
-        let cost = |(metric, kernels): &(Metric, Range<usize>)| {
-            (self.kernels.channels.units(kernels.clone()).len() * self.prototypes.count) as f64
-                * (cells(*metric) + 2.0 * length as f64)
-        };
-        0.06 * self.parts.iter().map(cost).sum::<f64>()
-    }
-
-    fn run(&self, level: Level, job: Job) {
-        dispatch!(level, simd => self.distances(simd, job));
-    }
-
-    fn save(&self, arrays: &mut Arrays) {
-        self.kernels.save(arrays);
-        self.prototypes.save(arrays);
-    }
-
-    fn mend(&self, fitted_on: &dyn Source, features: ArrayViewMut2<f32>) {
-        self.prototypes.hide_own_zeros(fitted_on, features);
     }
 }

@@ -1,0 +1,44 @@
+"""Timing and printing, for all the benchmarks."""
+
+import time
+import warnings
+
+import numpy as np
+
+warnings.simplefilter("ignore")  # the peers'
+
+
+def seconds(job, budget=0.15, most=200):
+    """The least time that `job` takes, over runs that last about `budget` seconds after a first, warming one."""
+    job()
+    times = []
+    while len(times) < 2 or (sum(times) < budget and len(times) < most):
+        times.append(timed(job)[1])
+        if times[0] > 5 * budget:
+            break
+    return min(times)
+
+
+def timed(job):
+    """The result of one run, and its seconds."""
+    start = time.perf_counter()
+    return job(), time.perf_counter() - start
+
+
+def walks(cases, channels, length, seed=0):
+    """Random walks of about unit size."""
+    return np.random.default_rng(seed).standard_normal((cases, channels, length)).cumsum(axis=-1) / length**0.5
+
+
+def row(*cells):
+    print("| " + " | ".join(f"{c:.3g}" if isinstance(c, float) else str(c) for c in cells) + " |", flush=True)
+
+
+def table(title, *columns):
+    print(f"\n### {title}\n")
+    row(*columns)
+    row(*["---"] * len(columns))
+
+
+def times(ratio):
+    return f"{ratio:.0f}x" if ratio >= 10 else f"{ratio:.1f}x"

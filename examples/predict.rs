@@ -1,0 +1,19 @@
+//! Loads a classifier saved from Python or Rust, and prints each case's label and scores.
+//!
+//! `cargo run --release --example predict -- MODEL DATA`
+
+use sprocket_ts::{Context, Model, TableFormat, read};
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let [_, model, data] = &std::env::args().collect::<Vec<_>>()[..] else {
+        return Err("usage: predict MODEL DATA".into());
+    };
+    let (model, data, context) =
+        (Model::load(model)?, read(data, TableFormat::default())?, Context::default());
+    let (labels, scores) = (model.predict(&data, &context)?, model.scores(&data, &context)?);
+    for (label, scores) in labels.iter().zip(scores.rows()) {
+        let scores: Vec<_> = scores.iter().map(f64::to_string).collect();
+        println!("{label},{}", scores.join(","));
+    }
+    Ok(())
+}

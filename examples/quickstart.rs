@@ -1,0 +1,22 @@
+//! Classifies waves held in an `ndarray`.
+//!
+//! `cargo run --release --example quickstart`
+
+use sprocket_ts::ndarray::{Array3, s};
+use sprocket_ts::{Context, Recipe, SimdLevel, Sprocket, Targets};
+
+fn main() -> sprocket_ts::Result<()> {
+    // (cases, channels, length), slow and fast waves in turn.
+    let wave = |(case, _, time)| (time as f32 * [0.2, 0.3][case % 2] + case as f32).sin();
+    let series = Array3::from_shape_fn((44, 1, 100), |at: (usize, usize, usize)| wave(at));
+    let labels = Targets::labels((0..40).map(|case| ["slow", "fast"][case % 2]));
+
+    let context = Context::default();
+    let model =
+        Recipe::new(Sprocket::default()).fit(&series.slice(s![..40, .., ..]), &labels, None, &context)?;
+    for label in model.predict(&series.slice(s![40.., .., ..]), &context)? {
+        println!("{label}");
+    }
+    println!("(on {})", SimdLevel::best().name());
+    Ok(())
+}

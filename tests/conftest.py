@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+from sklearn.base import clone
+
+import sprocket_ts as st
+
+# Every estimator, small enough to fit hundreds of times.
+TRANSFORMERS = [st.Sprocket(40), st.Rocket(100), st.MiniRocket(420), st.MultiRocket(168), st.Hydra(8), st.Quant()]
+MEMBERS = [st.MultiRocket(168), st.Hydra(8), st.Sprocket(40)]
+RIDGE_CLASSIFIERS = [
+    st.SprocketClassifier(64),
+    st.RocketClassifier(200),
+    st.MiniRocketClassifier(840),
+    st.MultiRocketClassifier(168),
+    st.HydraClassifier(16),
+    st.EnsembleClassifier(MEMBERS),
+]
+REGRESSORS = [st.SprocketRegressor(64), st.EnsembleRegressor(MEMBERS)]
+BASELINES = [st.QuantClassifier(), st.NearestNeighborClassifier()]
+SAVED = TRANSFORMERS + RIDGE_CLASSIFIERS + REGRESSORS
+ESTIMATORS = SAVED + BASELINES
+
+
+def name_of(estimator):
+    return type(estimator).__name__
+
+
+def seeded(estimator, **params):
+    estimator = clone(estimator).set_params(**params)
+    return estimator.set_params(random_state=0) if "random_state" in estimator.get_params() else estimator
+
+
+def _fixture(estimators):
+    return pytest.fixture(params=estimators, ids=name_of)(lambda request: seeded(request.param))
+
+
+estimator = _fixture(ESTIMATORS)
+scaled = _fixture([*SAVED, st.QuantClassifier()])  # those that scale and pad their input
+saved = _fixture(SAVED)
+transformer = _fixture(TRANSFORMERS)
+classifier = _fixture(RIDGE_CLASSIFIERS + BASELINES)
+ridge_classifier = _fixture(RIDGE_CLASSIFIERS)
+
+
+def output(estimator, X):
+    """The finest thing that an estimator says of `X`."""
+    methods = ("transform", "decision_function", "class_distances", "predict_proba", "predict")
+    return getattr(estimator, next(name for name in methods if hasattr(estimator, name)))(X)
+
+
+def waves(cases=24, channels=2, length=40, seed=0, noise=0.3):
+    """Noisy sines whose speed is their class: 0, 1 or 2."""
+    random = np.random.default_rng(seed)
+    y = np.arange(cases) % 3
+    angles = np.array([0.25, 0.6, 1.3])[y, None, None] * np.arange(length) + random.uniform(0, 7, (cases, channels, 1))
+    return np.sin(angles) + noise * random.standard_normal((cases, channels, length)), y

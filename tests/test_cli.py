@@ -1,0 +1,118 @@
+"""The command line."""
+
+import io
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from conftest import waves
+from numpy.testing import assert_allclose
+from sklearn.metrics import log_loss, precision_recall_fscore_support
+
+import sprocket_ts as st
+from sprocket_ts._cli import main
+
+LONG = "--id id --time time --label label"
+LABELS = np.array(["NA", "=cmd()", "run, fast"])
+
+
+def long_table(seed):
+    X, y = waves(18, seed=seed, noise=1)
+    ids = [f"{case:03}" for case in range(17)] + ["@x"]
+    parts = [
+        pd.DataFrame({"id": name, "time": np.arange(40) / 2, "ax": x[0], "ay": 50 * x[1], "subject": case % 2, "label": label})
+        for case, (name, x, label) in enumerate(zip(ids, X, LABELS[y], strict=True))
+    ]
+    return pd.concat(parts).sample(frac=1, random_state=seed)
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    long_table(0).to_csv("train.csv", index=False)
+    long_table(1).to_csv("test.csv", index=False)
+    X, y = waves(30, 1)
+    np.savetxt("table.tsv", np.c_[y, X[:, 0]], delimiter="\t")
+
+    def run(line, fails=False):
+        try:
+            status = main(line.split())
+        except SystemExit as exit:
+            status = exit.code
+        out, err = capsys.readouterr()
+        assert (status != 0, err.count("\n")) == (fails, fails), err
+        return err if fails else out
+
+    return run
+
+
+def test_the_demo_runs_as_a_program():
+    printed = subprocess.run([sys.executable, "-m", "sprocket_ts", "evaluate"], capture_output=True, text=True, check=True).stdout
+    assert float(printed.split("accuracy")[1].split()[0]) > 0.97
+    assert all(word in printed for word in ("log-loss", "to fit", "funnel", st.simd_level()))
+
+
+def test_a_long_table_gives_what_python_gives(command):
+    assert "channels: ax, ay" in command(f"fit train.csv -o model {LONG}")
+    found = pd.read_csv(io.StringIO(command("predict model test.csv --id id --time time")), dtype={"id": str}, keep_default_na=False)
+    (X, cases), (new, new_cases) = (st.from_long(long_table(seed), id="id", time="time", channels=["ax", "ay"]) for seed in (0, 1))
+    model = st.SprocketClassifier(random_state=0).fit(X, cases.label)
+    assert list(found) == ["id", "label", *(f"p_{label}" for label in model.classes_)]
+    assert found.id.tolist() == new_cases.id.replace("@x", "'@x").tolist()
+    assert found.label.tolist() == [label.replace("=", "'=") for label in model.predict(new)]
+    assert_allclose(found.iloc[:, 2:], model.predict_proba(new), rtol=1e-5)
+
+    results = json.loads(command(f"evaluate train.csv test.csv {LONG} --json"))
+    assert results["accuracy"] == model.score(new, new_cases.label)
+    assert results["log_loss"] == pytest.approx(log_loss(new_cases.label, model.predict_proba(new)))
+    by_class = pd.DataFrame(results["classes"]).loc[["precision", "recall", "f1", "cases"]]
+    assert_allclose(by_class, precision_recall_fscore_support(new_cases.label, model.predict(new)))
+
+
+def test_columns_are_matched_by_name_in_any_dialect(command):
+    command(f"fit train.csv -o model {LONG} --channels ay,ax")
+    expected = command("predict model test.csv --id id --time time")
+    other = long_table(1).iloc[:, ::-1].assign(extra=range(720)).drop(columns="label")
+    other.to_csv("other.csv", sep=";", decimal=",", encoding="utf-8-sig", lineterminator="\r\n")
+    assert "--sep" in command("predict model other.csv --id id --time time", fails=True)
+    assert "--decimal" in command("predict model other.csv --id id --time time --sep ;", fails=True)
+    assert command("predict model other.csv --id id --time time --sep ; --decimal , --channels ax ay") == expected
+
+
+@pytest.mark.parametrize("model", ["sprocket", "rocket", "minirocket", "multirocket", "hydra", "ensemble", "quant", "nearest"])
+def test_every_model(command, model):
+    assert json.loads(command(f"evaluate table.tsv table.tsv --model {model} --json"))["accuracy"] == 1
+
+
+def test_regression(command):
+    assert json.loads(command("evaluate table.tsv table.tsv --regression --json"))["rmse"] < 0.2
+    command("fit table.tsv -o model --regression --model hydra")
+    assert_allclose(pd.read_csv(io.StringIO(command("predict model table.tsv"))).value, np.arange(30) % 3, atol=0.2)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("", "required"),
+        ("evaluate --model best", "invalid choice"),
+        ("evaluate table.tsv", "both TRAIN and TEST"),
+        ("evaluate absent.ts table.tsv", "absent.ts: No such file"),
+        ("evaluate --seed -1", "random_state"),
+        ("fit train.csv -o model", "--id"),
+        ("fit train.csv -o model --id id --time time", "--label"),
+        (f"fit train.csv -o model {LONG} --channels az", "no column 'az'"),
+        (f"fit train.csv -o model {LONG} --regression", "needs numbers"),
+        (f"fit broken.csv -o model {LONG}", "series '003', channel 'ay' has no value"),
+        ("fit table.tsv -o table.tsv", "overwrite"),
+        ("fit table.tsv -o absent/model", "no folder"),
+        ("fit table.tsv -o model --max-memory 10", "raise --max-memory"),
+        ("predict table.tsv table.tsv", "not a model file"),
+    ],
+)
+def test_a_mistake_is_one_line(command, line, message):
+    broken = long_table(0)
+    broken.assign(ay=broken.ay.where(broken.id != "003")).to_csv("broken.csv", index=False)
+    assert message in command(line, fails=True)

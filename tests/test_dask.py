@@ -1,0 +1,55 @@
+"""Dask, on its local scheduler and on a real cluster."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import dask.array as da
+import numpy as np
+import pytest
+from conftest import output, waves
+from numpy.testing import assert_allclose, assert_array_equal
+
+import sprocket_ts as st
+
+
+@pytest.mark.parametrize("chunks", [-1, (999, 1, 5), ((1, 0, 8999), 2, 12)])
+def test_any_chunking_matches_one_machine(chunks):
+    X, y = waves(9_000, 2, 12, noise=1)
+    X[8000:, :, 9:], X[100:200], y[100:200] = np.nan, X[:100], y[:100]
+    labels, weights = np.array(["a", "b", "c"])[y], np.arange(9_000) % 50
+    model = st.EnsembleClassifier([st.Sprocket(8), st.Hydra(4)], class_weight="balanced", random_state=0)
+    fitted = st.dask.fit(model, da.from_array(X, chunks), da.from_array(labels, 500), weights)
+    assert not hasattr(model, "classes_")
+    assert_allclose(fitted.predict_proba(X[::9]), model.fit(X, labels, weights).predict_proba(X[::9]), atol=1e-7)
+
+
+@pytest.mark.parametrize("flat", [False, True])
+def test_small_fits_and_lazy_outputs(saved, flat):
+    X, y = waves(30)
+    X = X[:, 0] if flat else X
+    lazy = da.from_array(X, chunks=7)
+    fitted = st.dask.fit(saved, lazy, y)
+    assert_array_equal(output(fitted, X), output(saved.fit(X, y), X))
+    for method in ("predict", "predict_proba", "transform"):
+        if hasattr(fitted, method):
+            found, expected = getattr(st.dask, method)(fitted, lazy), getattr(fitted, method)(X)
+            assert (type(found), found.shape, found.dtype) == (da.Array, expected.shape, expected.dtype)
+            assert_allclose(found.compute(), expected, atol=1e-12)
+
+
+def test_errors():
+    X, y = waves(30)
+    X[20, 1, 3] = np.inf
+    with pytest.raises(ValueError, match="from case 14, case 6, channel 1"):
+        st.dask.fit(st.HydraClassifier(), da.from_array(X, chunks=7), y)
+    with pytest.raises(TypeError, match="ridge models"):
+        st.dask.fit(st.QuantClassifier(), X, y)
+
+
+def test_two_worker_processes_and_the_loss_of_one():
+    script = Path(__file__).with_name("dask_cluster.py")
+    found = json.loads(subprocess.run([sys.executable, script], stdout=subprocess.PIPE, timeout=600, check=True).stdout)
+    assert found["workers left"] == 1
+    assert max(found["fit"], found["after a loss"]) < 1e-3

@@ -1,0 +1,119 @@
+"""Seeds, threads, forks and signals."""
+
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import joblib
+import numpy as np
+import pytest
+from conftest import output, seeded, waves
+from numpy.testing import assert_array_equal
+from sklearn.base import clone
+from sklearn.model_selection import cross_val_predict
+
+import sprocket_ts as st
+from sprocket_ts._runtime import count_threads
+
+SETUP = """
+import numpy as np, sprocket_ts as st
+X, y = st.datasets.make_cbf(60, random_state=0)
+model = st.SprocketClassifier(random_state=0, n_jobs=2).fit(X, y)
+"""
+posix = pytest.mark.skipif(os.name != "posix", reason="needs fork and POSIX signals")
+
+
+def run(code, **environment):
+    command = [sys.executable, "-c", code]
+    return subprocess.run(command, env={**os.environ, **environment}, stdout=subprocess.PIPE, text=True, timeout=120, check=True).stdout.strip()
+
+
+def test_results_do_not_depend_on_threads(estimator):
+    X, y = waves(100, 3, 80)
+    one, *others = (output(seeded(estimator, n_jobs=n_jobs).fit(X, y), X) for n_jobs in (1, 3, -1, None))
+    for other in others:
+        assert_array_equal(other, one)
+
+
+def test_seeds_and_global_state(scaled):
+    X, y = waves()
+    before, environment = np.random.get_state()[1].copy(), dict(os.environ)  # noqa: NPY002
+    seeds = [np.random.RandomState(1), np.random.RandomState(1), None]
+    first, second, _ = (output(clone(scaled).set_params(random_state=seed).fit(X, y), X + 0.3) for seed in seeds)
+    assert_array_equal(first, second)
+    assert_array_equal(np.random.get_state()[1], before)  # noqa: NPY002
+    assert dict(os.environ) == environment
+
+
+def test_another_process_gives_the_same_bits():
+    space = {}
+    exec(SETUP, space)
+    assert run(SETUP + "print(model.predict_proba(X).tobytes().hex())") == space["model"].predict_proba(space["X"]).tobytes().hex()
+
+
+def test_threads_share_a_model():
+    X, y = waves(60)
+    model = st.EnsembleClassifier(n_jobs=2).fit(X, y)
+    with ThreadPoolExecutor(4) as pool:
+        assert_array_equal(list(pool.map(model.predict_proba, [X] * 8)), [model.predict_proba(X)] * 8)
+
+
+def test_nested_jobs():
+    X, y = waves(60)
+    model = st.SprocketClassifier(random_state=0)
+    assert_array_equal(*(cross_val_predict(model, X, y, n_jobs=n_jobs, method="predict_proba") for n_jobs in (1, 2)))
+
+
+def test_the_thread_cap_is_read_once():
+    code = """
+import os
+from sprocket_ts._runtime import count_threads
+os.environ["OMP_NUM_THREADS"] = "2"
+print(count_threads(-1), count_threads(3))"""
+    assert run(code, OMP_NUM_THREADS="1", RAYON_NUM_THREADS="") == "1 3"
+    with joblib.parallel_config(n_jobs=3):
+        assert count_threads(None) == 3
+
+
+@posix
+def test_a_forked_child_works():
+    code = """
+import multiprocessing
+def work(_):
+    return model.fit(X, y).predict_proba(X)
+with multiprocessing.get_context("fork").Pool(2) as pool:
+    print(all(np.array_equal(found, work(0)) for found in pool.map(work, range(4))))"""
+    assert run(SETUP + code) == "True"
+
+
+@posix
+@pytest.mark.parametrize("call", ["model.predict(endless)", "st.pairwise_distances(np.zeros((2000, 3000)))"])
+def test_ctrl_c_stops_a_job_of_many_minutes(call):
+    code = f"""
+import os, signal, threading
+signal.signal(signal.SIGINT, signal.default_int_handler)
+endless = np.broadcast_to(X[0], (10**7, 1, 128))
+threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
+try:
+    {call}
+except KeyboardInterrupt:
+    print("stopped", model.score(X, y))"""
+    assert run(SETUP + code) == "stopped 1.0"
+
+
+def test_verbose_shows_a_bar(estimator, capsys):
+    X, y = waves()
+    output(estimator.fit(X, y), X)
+    assert capsys.readouterr().err == ""
+    output(estimator.set_params(verbose=True), X)
+    assert "24/24" in capsys.readouterr().err
+
+
+def test_importing_loads_no_optional_library():
+    code = """
+import sys, sklearn.base
+before = set(sys.modules)
+import sprocket_ts
+print(sorted({"pandas", "tqdm", "matplotlib", "dask", "aeon", "sktime", "sklearn.ensemble"} & (set(sys.modules) - before)))"""
+    assert run(code) == "[]"

@@ -1,0 +1,74 @@
+"""scikit-learn's contract."""
+
+import pickle
+
+import numpy as np
+import pytest
+from conftest import output, waves
+from numpy.testing import assert_array_equal
+from sklearn.base import clone
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils import estimator_checks
+
+import sprocket_ts as st
+
+# Prototypes, biases and trees depend on which rows there are.
+EXPECTED_FAILURES = {"check_sample_weight_equivalence_on_dense_data": "the transform depends on the rows"}
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_estimator_checks(estimator):
+    results = estimator_checks.check_estimator(estimator, expected_failed_checks=EXPECTED_FAILURES, on_fail=None)
+    assert [(r["check_name"], r["exception"]) for r in results if r["status"] == "failed"] == []
+    assert sum(r["status"] == "passed" for r in results) >= 40
+    estimator_checks.check_dataframe_column_names_consistency(type(estimator).__name__, estimator)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("check", ["set_output_transform_pandas", "transformer_get_feature_names_out_pandas", "transformer_get_feature_names_out"])
+def test_output_checks(transformer, check):
+    assert getattr(estimator_checks, f"check_{check}")(type(transformer).__name__, transformer) is None
+
+
+def test_pickles(estimator):
+    X, y = waves()
+    estimator.fit(X, y)
+    assert_array_equal(output(pickle.loads(pickle.dumps(estimator)), X), output(estimator, X))
+
+
+def test_every_parameter_is_documented(estimator):
+    assert [name for name in estimator.get_params(deep=False) if f"\n{name} : " not in estimator.__doc__] == []
+
+
+@pytest.mark.parametrize("form", ["2-D", "3-D", "list"])
+def test_transformers_work_under_any_head(transformer, form):
+    X, y = waves(45)
+    X = {"2-D": X[:, 0], "3-D": X, "list": [x[:, : 35 + case % 5] for case, x in enumerate(X)]}[form]
+    assert cross_val_score(make_pipeline(transformer, StandardScaler(), LogisticRegression()), X, y, cv=3).mean() > 0.85
+
+
+def test_members_can_be_searched():
+    X, y = waves(30)
+    grid = {"sprocket__n_kernels": [4, 9], "multirocket__n_kernels": [84]}
+    search = GridSearchCV(st.EnsembleClassifier(random_state=0), grid, cv=2).fit(X, y)
+    sizes = [member.n_kernels for member in search.best_estimator_.transforms_[::2]]
+    assert sizes == [84, search.best_params_["sprocket__n_kernels"]]
+    assert search.best_score_ > 0.9
+
+    given = [st.Sprocket(), st.Sprocket(distance="dtw")]
+    changed = st.EnsembleClassifier(given).set_params(**{"sprocket-2__window": 3})
+    assert (changed.transforms[1].window, given[1].window) == (3, "sqrt")
+    assert clone(st.EnsembleClassifier(st.Hydra())).set_params(hydra__n_groups=2).get_params()["hydra__n_groups"] == 2
+
+
+def test_seeds_and_shares_of_members():
+    X, y = waves()
+    model = st.EnsembleClassifier([st.Hydra(8), st.Hydra(8), st.Hydra(8, random_state=5)], [1, 1, 1e-9], random_state=5)
+    first, second, third = (member.transform(X) for member in model.fit(X, y).transforms_)
+    assert_array_equal(first, third)
+    assert not np.array_equal(first, second)
+    assert model.state_["2.factors"].max() < 1e-4 * model.state_["0.factors"].max()
+    assert_array_equal(first, st.HydraClassifier(8, random_state=5).fit(X, y).transforms_[0].transform(X))

@@ -1,0 +1,72 @@
+"""Fits that do not hold all the features, and the memory budget."""
+
+import tracemalloc
+
+import numpy as np
+import pytest
+from conftest import waves
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.testing import assert_allclose
+from sklearn.linear_model import Ridge
+from sklearn.metrics import balanced_accuracy_score, log_loss
+
+import sprocket_ts as st
+
+
+def data(cases, seed):
+    X, y = waves(cases, 1, 16, seed, noise=1)
+    order = np.argsort(y, kind="stable")
+    return X[order], y[order]
+
+
+def test_the_streamed_head_is_exact_ridge_on_all_cases():
+    X, y = data(12_000, 0)
+    weights = np.linspace(0.1, 1.9, len(y))
+    model = st.MiniRocketClassifier(168, random_state=0).fit(X, y, weights)
+    features = (model.transforms_[0].transform(X) - model.state_["0.centres"]) * model.state_["0.factors"]
+    assert np.abs(features.mean(axis=0)).max() > 1e-4  # it was centred on a sample
+    exact = Ridge(model.alpha_).fit(features.astype(float), 2 * np.eye(3)[y] - 1, weights)
+    assert_allclose(model.decision_function(X[::50]), exact.predict(features[::50]), atol=1e-6)
+
+
+@pytest.mark.parametrize("rare", [False, True])
+def test_streaming_is_as_good_as_holding_everything(rare):
+    (X, y), (new, truth) = data(12_000 if rare else 8_100, 0), data(6_000, 1)
+    keep = (y < 2) | (np.arange(len(y)) % (100 if rare else 1) == 0)
+    params = {"random_state": 0, "class_weight": "balanced"}
+    held, streamed = (st.SprocketClassifier(48, **params, max_memory=m).fit(X[keep], y[keep]) for m in (1e9, 29e6))
+    assert not np.array_equal(held.state_["0.channel_means"], streamed.state_["0.channel_means"])
+    accuracies = [balanced_accuracy_score(truth, model.predict(new)) for model in (held, streamed)]
+    losses = [log_loss(truth, model.predict_proba(new)) for model in (held, streamed)]
+    assert accuracies[1] > accuracies[0] - 0.01
+    assert losses[1] < 1.1 * losses[0]
+
+
+def test_streamed_prototypes_keep_their_training_index():
+    X, y = data(9_000, 0)
+    state = st.SprocketClassifier(8, random_state=0).fit(X, y).transforms_[0].state_
+    assert state["prototype_rows"].shape == (8, 7)
+    assert_allclose(state["prototype_series"] * state["channel_divisors"] + state["channel_means"], X[state["prototype_cases"]], atol=1e-5)
+
+
+def test_the_default_ensemble_shrinks_and_others_are_refused():
+    X, y = waves(300)
+    model = st.EnsembleClassifier(max_memory=30e6, random_state=0).fit(X, y)
+    multirocket, hydra, sprocket = model.transforms_
+    assert 84 < multirocket.n_kernels < 6250
+    assert (hydra.n_groups / 64, sprocket.n_kernels / 512) == pytest.approx([multirocket.n_kernels / 6250] * 2, abs=0.04)
+    assert model.score(*waves(seed=1)) == 1
+    with pytest.raises(ValueError, match=r"needs \d+ MB, but max_memory is 30 MB.*n_kernels"):
+        st.MultiRocketClassifier(max_memory=30e6).fit(X, y)
+
+
+def test_windows_of_a_memory_map_are_not_copied(tmp_path):
+    recording = np.lib.format.open_memmap(tmp_path / "long.npy", "w+", np.int16, (20_000, 2))
+    recording[:] = np.random.default_rng(0).integers(-99, 99, recording.shape)
+    windows = sliding_window_view(recording, 100, axis=0)
+    y = windows[:, 0, 50] > 0
+    tracemalloc.start()
+    st.HydraClassifier(2).fit(windows, y).predict(windows)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < windows.nbytes / 4
