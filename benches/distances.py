@@ -9,7 +9,6 @@ from functools import partial
 import numpy as np
 from harness import row, seconds, table, times, walks
 from peer_distances import ELASTIC, peer_seconds
-
 from sprocket_ts import distance, pairwise_distances
 
 PEERS = ["wildboar", "aeon", "dtaidistance", "tsdistances"]
@@ -18,7 +17,7 @@ BANDS = [(24, 1), (24, None), (150, 7), (150, None), (2000, 100), (2000, None)]
 
 
 def part(X, Y, cells, budget, least=2):
-    """The first rows and columns that come to about `budget` cells, and the share of the job that they are."""
+    """The first rows and columns that come to about `budget` cells, and their share of the job."""
     columns = min(len(Y), max(least, int(budget / cells)))
     rows = min(len(X), max(1, int(budget / cells / columns)))
     return X[:rows], Y[:columns], rows * columns / (len(X) * len(Y))
@@ -33,7 +32,10 @@ def ratios(metric, X, Y, radius, dtypes=(np.float64,)):
         return [times(theirs / seconds(partial(distance, X[0][0], Y[0][0], metric, radius), 0.02))]
     *few, share = part(X, Y, cells, 3e9, least=16)
     typed = [[Z.astype(dtype) for Z in few] if isinstance(X, np.ndarray) else few for dtype in dtypes]
-    return [times(theirs * share / seconds(partial(pairwise_distances, *pair, metric, radius, 1), 0.02)) for pair in typed]
+    return [
+        times(theirs * share / seconds(partial(pairwise_distances, *pair, metric, radius, 1), 0.02))
+        for pair in typed
+    ]
 
 
 def ragged(length, seed):
@@ -49,7 +51,11 @@ def main():
             if metric == "euclidean" and radius:
                 continue
             X, Y = walks(200, 1, length), walks(1000, 1, length, seed=1)
-            unequal = ["-"] if metric == "euclidean" else ratios(metric, ragged(length, 2), ragged(length, 3), radius)
+            unequal = (
+                ["-"]
+                if metric == "euclidean"
+                else ratios(metric, ragged(length, 2), ragged(length, 3), radius)
+            )
             matrix = ratios(metric, X, Y[:200], radius, (np.float64, np.float32))
             query, pair = ratios(metric, X[:1], Y, radius), ratios(metric, X[:1], Y[:1], radius)
             row(metric, length, radius or "full", *matrix, *query, *unequal, *pair)

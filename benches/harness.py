@@ -9,7 +9,7 @@ warnings.simplefilter("ignore")  # the peers'
 
 
 def seconds(job, budget=0.15, most=200):
-    """The least time that `job` takes, over runs that last about `budget` seconds after a first, warming one."""
+    """The least time that `job` takes, once warm, over runs that last about `budget` seconds."""
     job()
     times = []
     while len(times) < 2 or (sum(times) < budget and len(times) < most):
@@ -27,7 +27,9 @@ def timed(job):
 
 def walks(cases, channels, length, seed=0):
     """Random walks of about unit size."""
-    return np.random.default_rng(seed).standard_normal((cases, channels, length)).cumsum(axis=-1) / length**0.5
+    return (
+        np.random.default_rng(seed).standard_normal((cases, channels, length)).cumsum(axis=-1) / length**0.5
+    )
 
 
 def row(*cells):

@@ -41,7 +41,9 @@ def _tsdistances(metric, X, Y, radius):
 
     band = {} if metric == "euclidean" else {"band": _share(X, radius)}
     penalty = {"gap_penalty": 0.0} if metric == "erp" else {}
-    return functools.partial(getattr(tsdistances, f"{metric}_distance"), _flat(X), _flat(Y), par=False, **band, **penalty)
+    return functools.partial(
+        getattr(tsdistances, f"{metric}_distance"), _flat(X), _flat(Y), par=False, **band, **penalty
+    )
 
 
 def _dtaidistance(metric, X, Y, radius):
@@ -57,7 +59,9 @@ def _dtaidistance(metric, X, Y, radius):
         return functools.partial(dtw.distance_fast, X[0][0], Y[0][0], **band)
     block = (0, len(X)), (len(X), len(X) + len(Y))
     both = np.concatenate([_flat(X), _flat(Y)]) if isinstance(X, np.ndarray) else [*_flat(X), *_flat(Y)]
-    return functools.partial(dtw.distance_matrix_fast, both, block=block, compact=True, parallel=False, **band)
+    return functools.partial(
+        dtw.distance_matrix_fast, both, block=block, compact=True, parallel=False, **band
+    )
 
 
 def _wildboar(metric, X, Y, radius):
@@ -83,7 +87,9 @@ def peer_seconds(peer, metric, X, Y, radius, budget=0.05):
         return pickle.load(_server().stdout)
     if peer != "aeon" and len(X[0]) > 1:
         return np.inf
-    job = {"aeon": _aeon, "tsdistances": _tsdistances, "dtaidistance": _dtaidistance}[peer](metric, X, Y, radius)
+    job = {"aeon": _aeon, "tsdistances": _tsdistances, "dtaidistance": _dtaidistance}[peer](
+        metric, X, Y, radius
+    )
     return seconds(job, budget) if job else np.inf
 
 

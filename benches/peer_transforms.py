@@ -1,11 +1,10 @@
 """The same transforms from other libraries, each on one thread."""
 
+import sprocket_ts as st
 import torch
 from aeon.transformations.collection import convolution_based as aeon
 from aeon.transformations.collection.interval_based import QUANTTransformer
 from sktime_cython.transformations import rocket as cython
-
-import sprocket_ts as st
 
 torch.set_num_threads(1)
 

@@ -3,7 +3,6 @@
 from aeon.transformations.collection.convolution_based import MiniRocket
 from harness import row, seconds, table, times, walks
 from peer_distances import ELASTIC, peer_seconds
-
 from sprocket_ts import Sprocket
 
 SHAPES = [(1, 24), (1, 100), (1, 500), (1, 2000), (6, 100), (3, 500)]
@@ -24,7 +23,10 @@ def main():
             mine, distances = ours(metric, channels, length, cases=64 if length <= 500 else 8)
             pairs = 32 if length <= 100 else 8 if length <= 500 else 3
             X = 3 * walks(pairs, 1, length)  # aeon's own multivariate distances are other measures
-            theirs = [peer_seconds(peer, metric, X, X[::-1].copy(), int(length**0.5)) for peer in ("aeon", "wildboar")]
+            theirs = [
+                peer_seconds(peer, metric, X, X[::-1].copy(), int(length**0.5))
+                for peer in ("aeon", "wildboar")
+            ]
             ratios = [times(total / pairs**2 * distances / mine) for total in theirs]
             row(metric, f"{channels} x {length}", 1e3 * mine, *ratios)
 

@@ -3,11 +3,10 @@
 from functools import partial
 
 import numpy as np
+import sprocket_ts as st
 from aeon.classification.convolution_based import MultiRocketHydraClassifier
 from harness import row, seconds, table, times, walks
 from peer_transforms import PEERS
-
-import sprocket_ts as st
 
 SHAPES = [(1, 50), (1, 150), (1, 500), (1, 2000), (6, 100), (3, 500)]
 
@@ -25,11 +24,13 @@ def main():
             cases = 128 if ours in (st.MiniRocket, st.Quant) else 64 if length <= 150 else 16
             fit, transform = measure(ours(n_jobs=1, random_state=0), X, cases)
             theirs = {name: measure(peer(), X, cases) for name, peer in peers.items()}
-            fastest = min(theirs, key=lambda name: theirs[name][1])  # noqa: B023
+            fastest = min(theirs, key=lambda name: theirs[name][1])
             ratios = times(theirs[fastest][1] / transform), times(min(t[0] for t in theirs.values()) / fit)
             row(ours.__name__, f"{channels} x {length}", 1e3 * transform, fastest, *ratios)
 
-    table("Default ensemble predicting one series, beside aeon's MR-Hydra", "channels x length", "ms", "ratio")
+    table(
+        "Default ensemble predicting one series, beside aeon's MR-Hydra", "channels x length", "ms", "ratio"
+    )
     for channels, length in SHAPES:
         X = walks(100 if length <= 500 else 30, channels, length)
         models = st.EnsembleClassifier(n_jobs=1), MultiRocketHydraClassifier()

@@ -7,8 +7,10 @@ use sprocket_ts::{Context, Recipe, SimdLevel, Sprocket, Targets};
 
 fn main() -> sprocket_ts::Result<()> {
     // (cases, channels, length), slow and fast waves in turn.
-    let wave = |(case, _, time)| (time as f32 * [0.2, 0.3][case % 2] + case as f32).sin();
-    let series = Array3::from_shape_fn((44, 1, 100), |at: (usize, usize, usize)| wave(at));
+    let series = Array3::from_shape_fn((44, 1, 100), |(case, _, time)| {
+        let speed: f32 = [0.2, 0.3][case % 2];
+        (speed * time as f32 + case as f32).sin()
+    });
     let labels = Targets::labels((0..40).map(|case| ["slow", "fast"][case % 2]));
 
     let context = Context::default();

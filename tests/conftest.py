@@ -1,11 +1,17 @@
 import numpy as np
 import pytest
+import sprocket_ts as st
 from sklearn.base import clone
 
-import sprocket_ts as st
-
 # Every estimator, small enough to fit hundreds of times.
-TRANSFORMERS = [st.Sprocket(40), st.Rocket(100), st.MiniRocket(420), st.MultiRocket(168), st.Hydra(8), st.Quant()]
+TRANSFORMERS = [
+    st.Sprocket(40),
+    st.Rocket(100),
+    st.MiniRocket(420),
+    st.MultiRocket(168),
+    st.Hydra(8),
+    st.Quant(),
+]
 MEMBERS = [st.MultiRocket(168), st.Hydra(8), st.Sprocket(40)]
 RIDGE_CLASSIFIERS = [
     st.SprocketClassifier(64),
@@ -52,5 +58,7 @@ def waves(cases=24, channels=2, length=40, seed=0, noise=0.3):
     """Noisy sines whose speed is their class: 0, 1 or 2."""
     random = np.random.default_rng(seed)
     y = np.arange(cases) % 3
-    angles = np.array([0.25, 0.6, 1.3])[y, None, None] * np.arange(length) + random.uniform(0, 7, (cases, channels, 1))
+    angles = np.array([0.25, 0.6, 1.3])[y, None, None] * np.arange(length) + random.uniform(
+        0, 7, (cases, channels, 1)
+    )
     return np.sin(angles) + noise * random.standard_normal((cases, channels, length)), y

@@ -71,15 +71,15 @@ fn check<T: Float>(
 ) {
     let cast = |cases: &[Array2<f64>]| cases.iter().map(|case| case.mapv(T::from_f64)).collect::<Vec<_>>();
     let (x, y) = (cast(x), y.map(cast));
-    let x: Vec<_> = x.iter().map(Array2::view).collect();
-    let y: Option<Vec<_>> = y.as_ref().map(|y| y.iter().map(Array2::view).collect());
+    let x: Vec<_> = x.iter().map(|case| case.view()).collect();
+    let y: Option<Vec<_>> = y.as_ref().map(|y| y.iter().map(|case| case.view()).collect());
     for level in SimdLevel::available() {
         let found =
             pairwise_distances(&x, y.as_deref(), metric, window, &Context::new(2).with_simd(level)).unwrap();
         for (at, &truth) in truth.indexed_iter() {
-            let found: f64 = found[at].into();
+            let (found, allowed): (f64, f64) = (found[at].into(), tolerance * (1.0 + truth));
             assert!(
-                (found - truth).abs() <= tolerance * (1.0 + truth),
+                f64::abs(found - truth) <= allowed,
                 "{metric:?} {window:?} {level:?} {at:?}: {found} for {truth}"
             );
         }

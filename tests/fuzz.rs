@@ -104,8 +104,18 @@ fn mutate_settings(value: &mut Value, random: &mut ChaCha8Rng) {
         return mutate_settings(child, random);
     }
     let near = value.as_u64().unwrap_or(3);
-    let numbers =
-        [0, 1, 2, near + 1, near.saturating_sub(1), near * 2, 999_999, 1 << 32, u64::MAX].map(Value::from);
+    let numbers = [
+        0,
+        1,
+        2,
+        near.wrapping_add(1),
+        near.wrapping_sub(1),
+        near.wrapping_mul(2),
+        999_999,
+        1 << 32,
+        u64::MAX,
+    ]
+    .map(Value::from);
     let others = [
         json!(null),
         json!(true),

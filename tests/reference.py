@@ -3,7 +3,6 @@
 import itertools
 
 import numpy as np
-
 from sprocket_ts import distance
 
 
@@ -22,7 +21,9 @@ def prepare(train, X, normalize):
 def convolve(x, weights, dilation, mode="constant"):
     """The centred convolution, as long as `x`."""
     padded = np.pad(x, len(weights) // 2 * dilation, mode)
-    return sum(weight * padded[tap * dilation :][: len(x)] for tap, weight in enumerate(weights.astype(float)))
+    return sum(
+        weight * padded[tap * dilation :][: len(x)] for tap, weight in enumerate(weights.astype(float))
+    )
 
 
 def difference(x):
@@ -36,7 +37,9 @@ def by_kernel(state, name="channels"):
 def random_kernels(state):
     """Each kernel's dilation, and its (channel, weights) pairs."""
     parts = zip(state["taps"], state["dilations"], by_kernel(state), by_kernel(state, "weights"), strict=True)
-    return [(int(d), list(zip(channels, weights[:, :taps], strict=True))) for taps, d, channels, weights in parts]
+    return [
+        (int(d), list(zip(channels, weights[:, :taps], strict=True))) for taps, d, channels, weights in parts
+    ]
 
 
 def sprocket(fitted, x, train):
@@ -44,16 +47,23 @@ def sprocket(fitted, x, train):
     state, features = fitted.state_, []
     counts = fitted.distance if isinstance(fitted.distance, dict) else {fitted.distance: fitted.n_kernels}
     metrics = [name for name, count in counts.items() for _ in range(count)]
-    for (dilation, units), rows, metric in zip(random_kernels(state), state["prototype_rows"], metrics, strict=True):
+    for (dilation, units), rows, metric in zip(
+        random_kernels(state), state["prototype_rows"], metrics, strict=True
+    ):
         for prototype in train[state["prototype_cases"][rows]]:
-            pair = ([convolve(case[channel], weights, dilation) for channel, weights in units] for case in (x, prototype))
+            pair = (
+                [convolve(case[channel], weights, dilation) for channel, weights in units]
+                for case in (x, prototype)
+            )
             features.append(distance(*pair, metric, fitted.window, **(fitted.distance_params or {})))
     return features
 
 
 def rocket(fitted, x, _):
     state, features, mode = fitted.state_, [], "wrap" if fitted.padding == "circular" else "constant"
-    for (dilation, units), bias, padded in zip(random_kernels(state), state["biases"], state["padded"], strict=True):
+    for (dilation, units), bias, padded in zip(
+        random_kernels(state), state["biases"], state["padded"], strict=True
+    ):
         activation = bias + sum(convolve(x[channel], weights, dilation, mode) for channel, weights in units)
         reach = 0 if padded else len(units[0][1]) // 2 * dilation
         activation = activation[reach : len(activation) - reach]
@@ -79,7 +89,9 @@ def _two_valued(state, x, pool):
             padded = (kernel + rank) % 2 == 0 or 8 * dilation >= len(activation)
             activations.append(activation if padded else activation[4 * dilation : -4 * dilation])
         for row in itertools.islice(biases, state["bias_counts"][part]):
-            features.extend(np.transpose([pool(a - bias) for a, bias in zip(activations, row, strict=True)]).ravel())
+            features.extend(
+                np.transpose([pool(a - bias) for a, bias in zip(activations, row, strict=True)]).ravel()
+            )
     return features
 
 
@@ -103,7 +115,9 @@ def hydra(fitted, x, _):
     for part, (weights, channels) in enumerate(zip(state["weights"], state["channels"], strict=True)):
         series, tallies = difference(x) if part % 2 else x, np.zeros((2, 8, len(weights)))
         for group, kernels in enumerate(weights):
-            responses = np.array([convolve(series[channels[group]].sum(axis=0), w, 2 ** (part // 2)) for w in kernels])
+            responses = np.array(
+                [convolve(series[channels[group]].sum(axis=0), w, 2 ** (part // 2)) for w in kernels]
+            )
             tallies[0, :, group] = np.bincount(responses.argmax(axis=0), responses.max(axis=0), 8)
             tallies[1, :, group] = np.bincount(responses.argmin(axis=0), minlength=8)
         features.extend(tallies.ravel())
@@ -120,7 +134,11 @@ def _intervals(length):
 
 def quant(_, x, __):
     features, steps = [], np.diff(x)
-    smooth = np.array([convolve(channel, np.full(5, 0.2), 1, "edge") for channel in steps]) if steps.size else steps
+    smooth = (
+        np.array([convolve(channel, np.full(5, 0.2), 1, "edge") for channel in steps])
+        if steps.size
+        else steps
+    )
     for view in filter(np.size, (x, smooth, np.diff(x, 2), np.abs(np.fft.rfft(x)))):
         for (start, end), channel in itertools.product(_intervals(view.shape[1]), view):
             count = 1 + (end - start - 1) // 4
@@ -137,9 +155,15 @@ def transform(fitted, train, X):
 
 def scaled_features(member, train, X, regression=False):
     """A member's features of `train` and of `X`, scaled for the head to a total variance of 1."""
-    known, new, kind = member.transform(train).astype(float), member.transform(X).astype(float), type(member).__name__
+    known, new, kind = (
+        member.transform(train).astype(float),
+        member.transform(X).astype(float),
+        type(member).__name__,
+    )
     if kind == "Sprocket":
-        for column, case in enumerate(member.state_["prototype_cases"][member.state_["prototype_rows"].ravel()]):
+        for column, case in enumerate(
+            member.state_["prototype_cases"][member.state_["prototype_rows"].ravel()]
+        ):
             known[case, column] = np.delete(known[:, column], case).min()
         if not regression:
             known, new = known / known.mean(axis=0), new / known.mean(axis=0)
@@ -150,7 +174,9 @@ def scaled_features(member, train, X, regression=False):
 def _standardised(known, new, sparse):
     if sparse:
         known, new = np.sqrt(known.clip(min=0)), np.sqrt(new.clip(min=0))
-    spread = known.std(axis=0, ddof=1) + np.mean(known == 0, axis=0) ** 4 + 1e-8 if sparse else known.std(axis=0)
+    spread = (
+        known.std(axis=0, ddof=1) + np.mean(known == 0, axis=0) ** 4 + 1e-8 if sparse else known.std(axis=0)
+    )
     spread[np.ptp(known, axis=0) == 0] = np.inf
     blocks = [(block - known.mean(axis=0)) / spread * (block != 0 if sparse else 1) for block in (known, new)]
     return [block / np.sqrt(blocks[0].var(axis=0).sum()) for block in blocks]

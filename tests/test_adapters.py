@@ -2,12 +2,15 @@
 
 import pandas as pd
 import pytest
+import sprocket_ts as st
 from conftest import waves
 from numpy.testing import assert_array_equal
 
-import sprocket_ts as st
-
-KINDS = {"Classifier": st.HydraClassifier(8), "Regressor": st.SprocketRegressor(16), "Transformer": st.MiniRocket(84)}
+KINDS = {
+    "Classifier": st.HydraClassifier(8),
+    "Regressor": st.SprocketRegressor(16),
+    "Transformer": st.MiniRocket(84),
+}
 pytestmark = pytest.mark.filterwarnings("ignore")
 
 
@@ -37,7 +40,9 @@ def test_wrappers_give_the_estimators_own_results(kind):
     X, y = waves()
     cases, y = [x[:, : 30 + case % 9] for case, x in enumerate(X)], y / 2 if kind == "Regressor" else y
     method = {"Classifier": "predict_proba", "Regressor": "predict", "Transformer": "transform"}[kind]
-    expected = getattr(type(KINDS[kind])(**{**KINDS[kind].get_params(), "random_state": 1}).fit(cases, y), method)(cases)
+    expected = getattr(
+        type(KINDS[kind])(**{**KINDS[kind].get_params(), "random_state": 1}).fit(cases, y), method
+    )(cases)
     for library, given in ((st.aeon, cases), (st.sktime, [pd.DataFrame(case.T) for case in cases])):
         wrapper = getattr(library, kind)(KINDS[kind], random_state=1).fit(given, y)
         assert_array_equal(getattr(wrapper, method)(given), expected)

@@ -8,11 +8,10 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+import sprocket_ts as st
 from conftest import waves
 from numpy.testing import assert_allclose
 from sklearn.metrics import log_loss, precision_recall_fscore_support
-
-import sprocket_ts as st
 from sprocket_ts._cli import main
 
 LONG = "--id id --time time --label label"
@@ -23,7 +22,16 @@ def long_table(seed):
     X, y = waves(18, seed=seed, noise=1)
     ids = [f"{case:03}" for case in range(17)] + ["@x"]
     parts = [
-        pd.DataFrame({"id": name, "time": np.arange(40) / 2, "ax": x[0], "ay": 50 * x[1], "subject": case % 2, "label": label})
+        pd.DataFrame(
+            {
+                "id": name,
+                "time": np.arange(40) / 2,
+                "ax": x[0],
+                "ay": 50 * x[1],
+                "subject": case % 2,
+                "label": label,
+            }
+        )
         for case, (name, x, label) in enumerate(zip(ids, X, LABELS[y], strict=True))
     ]
     return pd.concat(parts).sample(frac=1, random_state=seed)
@@ -50,15 +58,23 @@ def command(tmp_path, monkeypatch, capsys):
 
 
 def test_the_demo_runs_as_a_program():
-    printed = subprocess.run([sys.executable, "-m", "sprocket_ts", "evaluate"], capture_output=True, text=True, check=True).stdout
+    printed = subprocess.run(
+        [sys.executable, "-m", "sprocket_ts", "evaluate"], capture_output=True, text=True, check=True
+    ).stdout
     assert float(printed.split("accuracy")[1].split()[0]) > 0.97
     assert all(word in printed for word in ("log-loss", "to fit", "funnel", st.simd_level()))
 
 
 def test_a_long_table_gives_what_python_gives(command):
     assert "channels: ax, ay" in command(f"fit train.csv -o model {LONG}")
-    found = pd.read_csv(io.StringIO(command("predict model test.csv --id id --time time")), dtype={"id": str}, keep_default_na=False)
-    (X, cases), (new, new_cases) = (st.from_long(long_table(seed), id="id", time="time", channels=["ax", "ay"]) for seed in (0, 1))
+    found = pd.read_csv(
+        io.StringIO(command("predict model test.csv --id id --time time")),
+        dtype={"id": str},
+        keep_default_na=False,
+    )
+    (X, cases), (new, new_cases) = (
+        st.from_long(long_table(seed), id="id", time="time", channels=["ax", "ay"]) for seed in (0, 1)
+    )
     model = st.SprocketClassifier(random_state=0).fit(X, cases.label)
     assert list(found) == ["id", "label", *(f"p_{label}" for label in model.classes_)]
     assert found.id.tolist() == new_cases.id.replace("@x", "'@x").tolist()
@@ -79,10 +95,15 @@ def test_columns_are_matched_by_name_in_any_dialect(command):
     other.to_csv("other.csv", sep=";", decimal=",", encoding="utf-8-sig", lineterminator="\r\n")
     assert "--sep" in command("predict model other.csv --id id --time time", fails=True)
     assert "--decimal" in command("predict model other.csv --id id --time time --sep ;", fails=True)
-    assert command("predict model other.csv --id id --time time --sep ; --decimal , --channels ax ay") == expected
+    assert (
+        command("predict model other.csv --id id --time time --sep ; --decimal , --channels ax ay")
+        == expected
+    )
 
 
-@pytest.mark.parametrize("model", ["sprocket", "rocket", "minirocket", "multirocket", "hydra", "ensemble", "quant", "nearest"])
+@pytest.mark.parametrize(
+    "model", ["sprocket", "rocket", "minirocket", "multirocket", "hydra", "ensemble", "quant", "nearest"]
+)
 def test_every_model(command, model):
     assert json.loads(command(f"evaluate table.tsv table.tsv --model {model} --json"))["accuracy"] == 1
 
@@ -90,7 +111,9 @@ def test_every_model(command, model):
 def test_regression(command):
     assert json.loads(command("evaluate table.tsv table.tsv --regression --json"))["rmse"] < 0.2
     command("fit table.tsv -o model --regression --model hydra")
-    assert_allclose(pd.read_csv(io.StringIO(command("predict model table.tsv"))).value, np.arange(30) % 3, atol=0.2)
+    assert_allclose(
+        pd.read_csv(io.StringIO(command("predict model table.tsv"))).value, np.arange(30) % 3, atol=0.2
+    )
 
 
 @pytest.mark.parametrize(

@@ -8,10 +8,9 @@ from pathlib import Path
 import dask.array as da
 import numpy as np
 import pytest
+import sprocket_ts as st
 from conftest import output, waves
 from numpy.testing import assert_allclose, assert_array_equal
-
-import sprocket_ts as st
 
 
 @pytest.mark.parametrize("chunks", [-1, (999, 1, 5), ((1, 0, 8999), 2, 12)])
@@ -22,7 +21,9 @@ def test_any_chunking_matches_one_machine(chunks):
     model = st.EnsembleClassifier([st.Sprocket(8), st.Hydra(4)], class_weight="balanced", random_state=0)
     fitted = st.dask.fit(model, da.from_array(X, chunks), da.from_array(labels, 500), weights)
     assert not hasattr(model, "classes_")
-    assert_allclose(fitted.predict_proba(X[::9]), model.fit(X, labels, weights).predict_proba(X[::9]), atol=1e-7)
+    assert_allclose(
+        fitted.predict_proba(X[::9]), model.fit(X, labels, weights).predict_proba(X[::9]), atol=1e-7
+    )
 
 
 @pytest.mark.parametrize("flat", [False, True])
@@ -50,6 +51,8 @@ def test_errors():
 
 def test_two_worker_processes_and_the_loss_of_one():
     script = Path(__file__).with_name("dask_cluster.py")
-    found = json.loads(subprocess.run([sys.executable, script], stdout=subprocess.PIPE, timeout=600, check=True).stdout)
+    found = json.loads(
+        subprocess.run([sys.executable, script], stdout=subprocess.PIPE, timeout=600, check=True).stdout
+    )
     assert found["workers left"] == 1
     assert max(found["fit"], found["after a loss"]) < 1e-3

@@ -7,7 +7,6 @@ from conftest import waves
 from hypothesis import given, settings, strategies
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.neighbors import KNeighborsClassifier
-
 from sprocket_ts import NearestNeighborClassifier, distance, pairwise_distances
 
 SERIES = strategies.lists(strategies.floats(-100, 100), min_size=1, max_size=12)
@@ -19,14 +18,24 @@ def test_matches_aeon(metric):
     for radius in (0, 1, 7, 49):
         expected = sum(theirs(a, b, window=(radius + 0.5) / 50) for a, b in zip(x, y, strict=True))
         assert distance(x, y, metric, radius) == pytest.approx(expected, rel=1e-12)
-    assert distance(x[0], y[0, :31], metric) == pytest.approx(theirs(x[0], y[0, :31].copy(), window=None), rel=1e-12)
+    assert distance(x[0], y[0, :31], metric) == pytest.approx(
+        theirs(x[0], y[0, :31].copy(), window=None), rel=1e-12
+    )
 
 
 def test_known_values():
     assert distance([1, 5], [5], "erp") == 1
     assert distance([[0, 3], [0, 0]], [[0, 0], [4, 0]], "euclidean") == 5
     x, y = np.eye(100)[[10, 39]]
-    assert [distance(x, y, "dtw", window) for window in (0.28, 0.29, 28, np.int8(29), 1, 1.0, "sqrt")] == [2, 0, 2, 0, 2, 0, 2]
+    assert [distance(x, y, "dtw", window) for window in (0.28, 0.29, 28, np.int8(29), 1, 1.0, "sqrt")] == [
+        2,
+        0,
+        2,
+        0,
+        2,
+        0,
+        2,
+    ]
 
 
 @settings(derandomize=True, max_examples=150, deadline=None, database=None)
@@ -46,7 +55,9 @@ def test_types_and_layouts():
     for same in (X.astype("i2"), np.asfortranarray(X), X.tolist(), X.astype(">f8")):
         assert_array_equal(pairwise_distances(same, X), expected)
     ragged = [x[:, : 10 + case] for case, x in enumerate(X)]
-    assert_allclose(pairwise_distances(ragged, window=3), [[distance(a, b, window=3) for b in ragged] for a in ragged])
+    assert_allclose(
+        pairwise_distances(ragged, window=3), [[distance(a, b, window=3) for b in ragged] for a in ragged]
+    )
     assert distance(np.float32([0.1]), np.float32([0.7]), "dtw") == (np.float32(0.1) - np.float32(0.7)) ** 2
 
 
@@ -74,6 +85,10 @@ def test_nearest_neighbors_match_scikit_learn_on_precomputed_distances(neighbors
     monkeypatch.setattr("sprocket_ts._baselines._CHUNK_VALUES", 1)
     X, y = waves(90, noise=2)
     X = [x[:, : 20 + case % 13] for case, x in enumerate(X)]
-    theirs = KNeighborsClassifier(neighbors, metric="precomputed").fit(pairwise_distances(X[:40], window=4, c=0.5), y[:40])
+    theirs = KNeighborsClassifier(neighbors, metric="precomputed").fit(
+        pairwise_distances(X[:40], window=4, c=0.5), y[:40]
+    )
     ours = NearestNeighborClassifier("msm", 4, neighbors, {"c": 0.5}).fit(X[:40], y[:40])
-    assert_array_equal(ours.predict_proba(X[40:]), theirs.predict_proba(pairwise_distances(X[40:], X[:40], window=4, c=0.5)))
+    assert_array_equal(
+        ours.predict_proba(X[40:]), theirs.predict_proba(pairwise_distances(X[40:], X[:40], window=4, c=0.5))
+    )

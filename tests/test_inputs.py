@@ -3,11 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+import sprocket_ts as st
 from conftest import output, seeded, waves
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.exceptions import NotFittedError
-
-import sprocket_ts as st
 
 
 def result(estimator, X, y, new=None):
@@ -39,7 +38,10 @@ def test_any_container_type_and_layout(estimator, tmp_path):
         X[::-1, :, ::-1].copy()[::-1, :, ::-1],
         np.load(tmp_path / "X.npy", mmap_mode="r"),
         np.frombuffer(b"\0" + X.tobytes(), offset=1).reshape(X.shape),
-        *(X.astype(dtype) for dtype in ("f2", "f4", ">f8", "g", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "q", "O")),
+        *(
+            X.astype(dtype)
+            for dtype in ("f2", "f4", ">f8", "g", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "q", "O")
+        ),
     ]
     before, fitted = X.copy(), seeded(estimator).fit(X, y)
     for form in forms:
@@ -65,7 +67,13 @@ def test_wrong_shapes_say_what_to_do(estimator):
 
 def test_wrong_labels(classifier):
     X, y = waves()
-    cases = {"24 cases but 23": y[1:], "one class": y * 0, "case 2": [0, 1, None] * 8, "mix": [1, "1"] * 12, "continuous": y / 7}
+    cases = {
+        "24 cases but 23": y[1:],
+        "one class": y * 0,
+        "case 2": [0, 1, None] * 8,
+        "mix": [1, "1"] * 12,
+        "continuous": y / 7,
+    }
     for message, labels in cases.items():
         with pytest.raises(ValueError, match=message):
             classifier.fit(X, labels)
@@ -147,7 +155,9 @@ def test_shorter_series_are_padded_or_stretched_and_longer_ones_shrunk():
         state = st.Sprocket(1, n_prototypes=2, lengths=lengths).fit(cases).state_
         return state["prototype_series"][1, 0] * state["channel_divisors"] + state["channel_means"]
 
-    assert_allclose([prepared(None), prepared("resample")], [[0, 6, 0, 21 / 8, 21 / 8], [0, 3, 6, 3, 0]], atol=1e-6)
+    assert_allclose(
+        [prepared(None), prepared("resample")], [[0, 6, 0, 21 / 8, 21 / 8], [0, 3, 6, 3, 0]], atol=1e-6
+    )
     fitted = st.Sprocket(8).fit(cases)
     assert_array_equal(fitted.transform([np.linspace(1, 5, 17)]), fitted.transform(cases[:1]))
 
@@ -156,7 +166,9 @@ def test_another_length_is_refused_unless_asked_for(scaled):
     X, y = waves()
     with pytest.raises(ValueError, match=r"length 30.*length 40.*lengths="):
         output(scaled.fit(X, y), X[:, :, :30])
-    assert np.isfinite(output(scaled.set_params(lengths="pad").fit(X, y), [X[0, :, :30], np.tile(X[1], 3)])).all()
+    assert np.isfinite(
+        output(scaled.set_params(lengths="pad").fit(X, y), [X[0, :, :30], np.tile(X[1], 3)])
+    ).all()
 
 
 @pytest.mark.parametrize(
@@ -182,7 +194,10 @@ def test_another_length_is_refused_unless_asked_for(scaled):
 )
 def test_a_bad_parameter_is_named(parameter):
     name = next(iter(parameter))
-    with pytest.raises((ValueError, TypeError), match={"distance": "distance|n_kernels|mix"}.get(name, name.removesuffix("_params"))):
+    with pytest.raises(
+        (ValueError, TypeError),
+        match={"distance": "distance|n_kernels|mix"}.get(name, name.removesuffix("_params")),
+    ):
         st.SprocketClassifier(**parameter).fit(*waves())
 
 

@@ -2,12 +2,11 @@
 
 import numpy as np
 import pytest
+import sprocket_ts as st
 from conftest import seeded, waves
 from matplotlib.figure import Figure
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.decomposition import PCA
-
-import sprocket_ts as st
 from sprocket_ts import inspection, plot
 
 
@@ -46,9 +45,15 @@ def test_a_planted_bump_ranks_first(model):
         changed.flat[points] = 0
         if hasattr(model, "decision_function"):
             return model.decision_function(changed[None])[0]
-        return model.predict_proba(changed[None])[0, 1] if hasattr(model, "classes_") else model.predict(changed[None])[0]
+        return (
+            model.predict_proba(changed[None])[0, 1]
+            if hasattr(model, "classes_")
+            else model.predict(changed[None])[0]
+        )
 
-    by_chance = [score_without(np.random.default_rng(seed).choice(400, 16, replace=False)) for seed in range(10)]
+    by_chance = [
+        score_without(np.random.default_rng(seed).choice(400, 16, replace=False)) for seed in range(10)
+    ]
     assert score_without(np.argsort(support, axis=None)[-16:]) < min(by_chance)
 
 
@@ -73,7 +78,9 @@ def test_nearest_prototypes_index_the_training_data():
 
 def toeplitz(kernel, dilation, length=70):
     dilated = np.kron(kernel, np.eye(dilation)[0])
-    return np.array([np.roll(np.pad(dilated, (0, length - len(dilated))), shift) for shift in range(length)]) / np.linalg.norm(kernel)
+    return np.array(
+        [np.roll(np.pad(dilated, (0, length - len(dilated))), shift) for shift in range(length)]
+    ) / np.linalg.norm(kernel)
 
 
 @pytest.mark.parametrize("dilations", [(1, 1), (2, 3), (3, 3)])
@@ -104,17 +111,23 @@ def test_sparsity_has_the_three_properties(seed):
 @pytest.mark.parametrize("shape", [(30, 200), (200, 30)])
 def test_effective_dimension_matches_pca(shape):
     features = np.random.default_rng(0).standard_normal(shape) / np.arange(1, shape[1] + 1) + 5
-    assert inspection.effective_dimension(features) == tuple(PCA(share).fit(features).n_components_ for share in (0.9, 0.95))
+    assert inspection.effective_dimension(features) == tuple(
+        PCA(share).fit(features).n_components_ for share in (0.9, 0.95)
+    )
 
 
 def test_sensitivity_to_noise_and_shifts():
     X = waves(4, 1, 80)[0]
-    plain, circular = (st.Rocket(500, padding, normalize=False, random_state=0).fit(X) for padding in ("zeros", "circular"))
+    plain, circular = (
+        st.Rocket(500, padding, normalize=False, random_state=0).fit(X) for padding in ("zeros", "circular")
+    )
     ratios = inspection.noise_sensitivity(plain, X[0], columns=slice(0, None, 2), random_state=0)
     assert 0 < ratios.min() <= ratios.max() < inspection.lipschitz_bound(500, 80)
     assert inspection.shift_sensitivity(plain, X[0]).min() > 0
     for normalize in (False, True):
-        assert not inspection.shift_sensitivity(circular.set_params(normalize=normalize).fit(X), X[0], range(80)).any()
+        assert not inspection.shift_sensitivity(
+            circular.set_params(normalize=normalize).fit(X), X[0], range(80)
+        ).any()
 
 
 @pytest.mark.parametrize("channels", [1, 4])
@@ -124,6 +137,12 @@ def test_pictures(channels):
     assert plot.importance(X[0], X[1], first, channel_names=["$a^$", "b", "c", "d"][:channels]) is first
     assert len(first.collections[0].get_segments()) == 99 * channels
     assert plot.prototypes(X[0], X, [3, 8], second, y=y) is second
-    assert [text.get_text() for text in second.get_legend().texts] == ["this series", "case 3: 1", "case 8: 0"]
-    assert_array_equal(plot.variance_curve(X[:, 0], third).lines[0].get_ydata(), inspection.variance_curve(X[:, 0]))
+    assert [text.get_text() for text in second.get_legend().texts] == [
+        "this series",
+        "case 3: 1",
+        "case 8: 0",
+    ]
+    assert_array_equal(
+        plot.variance_curve(X[:, 0], third).lines[0].get_ydata(), inspection.variance_curve(X[:, 0])
+    )
     first.figure.draw_without_rendering()

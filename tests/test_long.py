@@ -4,14 +4,20 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
-
 from sprocket_ts import from_long
 
 TIMES = [10, 9, 100, 2, 1, 3]
 
 
 def table(**changes):
-    columns = {"id": list("bbbaaa"), "t": TIMES, "x": [2, 1, 3, 5, 4, 6], "y": [0.5] * 6, "label": list("uuuvvv"), "spare": range(6)}
+    columns = {
+        "id": list("bbbaaa"),
+        "t": TIMES,
+        "x": [2, 1, 3, 5, 4, 6],
+        "y": [0.5] * 6,
+        "label": list("uuuvvv"),
+        "spare": range(6),
+    }
     return pd.DataFrame({**columns, **changes}).iloc[[0, 3, 1, 4, 5, 2]]
 
 
@@ -38,7 +44,9 @@ def test_series_come_in_order_of_appearance_and_steps_in_order_of_time(times):
 
 
 def test_unequal_lengths_gaps_and_an_index():
-    frame = table(x=pd.array([2, 1, None, 5, 4, 6], "Int64"), label=["u", None, None, "v", "v", "v"]).drop(index=5)
+    frame = table(x=pd.array([2, 1, None, 5, 4, 6], "Int64"), label=["u", None, None, "v", "v", "v"]).drop(
+        index=5
+    )
     X, cases = gather(frame.set_index(["id", "t"]), channels="x")
     assert_array_equal(X[0], [[1, 2, np.nan]])
     assert_array_equal(X[1], [[4, 5]])

@@ -8,12 +8,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import sprocket_ts as st
 from conftest import output, waves
 from numpy.testing import assert_allclose, assert_array_equal
 from safetensors import safe_open
 from sklearn.base import clone
-
-import sprocket_ts as st
 
 DATA = Path(__file__).parent / "data"
 
@@ -39,9 +38,13 @@ def test_round_trip(saved, path):
 @pytest.mark.parametrize(
     "model",
     [
-        st.SprocketClassifier(3, {"twe": 2, "erp": 3}, {"twe": {"nu": 0.5}}, 0.2, class_weight={1: 3.0}, alphas=[0.5, 2.0]),
+        st.SprocketClassifier(
+            3, {"twe": 2, "erp": 3}, {"twe": {"nu": 0.5}}, 0.2, class_weight={1: 3.0}, alphas=[0.5, 2.0]
+        ),
         st.EnsembleClassifier(max_memory=6e6, lengths="resample", class_weight="balanced"),
-        st.EnsembleClassifier([st.Rocket(9, "circular", random_state=4), st.Quant(normalize=True)], [1.0, 3.0]),
+        st.EnsembleClassifier(
+            [st.Rocket(9, "circular", random_state=4), st.Quant(normalize=True)], [1.0, 3.0]
+        ),
         st.EnsembleClassifier(st.Hydra(2)),
     ],
     ids=["sprocket", "shrunk", "shares", "one member"],
@@ -90,7 +93,14 @@ def test_column_names_and_target_shape_are_kept(path):
 def test_a_format_1_file_opens_and_scores_as_it_did():
     model, (X, _) = st.load(DATA / "format1.safetensors"), st.read(DATA / "format1.ts")
     assert_allclose(model.decision_function(X), json.loads((DATA / "format1.json").read_text()), atol=1e-4)
-    assert [type(member).__name__ for member in model.transforms_] == ["Sprocket", "Rocket", "MiniRocket", "MultiRocket", "Hydra", "Quant"]
+    assert [type(member).__name__ for member in model.transforms_] == [
+        "Sprocket",
+        "Rocket",
+        "MiniRocket",
+        "MultiRocket",
+        "Hydra",
+        "Quant",
+    ]
 
 
 def test_damage_is_a_clear_error(path):
@@ -146,4 +156,6 @@ def test_python_and_rust_open_each_others_models(path):
     assert_rust_agrees(model)
     example("train", DATA / "format1.ts", path)
     assert_rust_agrees(st.load(path))
-    assert_array_equal(st.load(path).decision_function(X), model.decision_function(X))  # so the defaults agree
+    assert_array_equal(
+        st.load(path).decision_function(X), model.decision_function(X)
+    )  # so the defaults agree

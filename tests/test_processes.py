@@ -8,12 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 import joblib
 import numpy as np
 import pytest
+import sprocket_ts as st
 from conftest import output, seeded, waves
 from numpy.testing import assert_array_equal
 from sklearn.base import clone
 from sklearn.model_selection import cross_val_predict
-
-import sprocket_ts as st
 from sprocket_ts._runtime import count_threads
 
 SETUP = """
@@ -26,7 +25,9 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs fork and POSIX sign
 
 def run(code, **environment):
     command = [sys.executable, "-c", code]
-    return subprocess.run(command, env={**os.environ, **environment}, stdout=subprocess.PIPE, text=True, timeout=120, check=True).stdout.strip()
+    return subprocess.run(
+        command, env={**os.environ, **environment}, stdout=subprocess.PIPE, text=True, timeout=120, check=True
+    ).stdout.strip()
 
 
 def test_results_do_not_depend_on_threads(estimator):
@@ -40,7 +41,9 @@ def test_seeds_and_global_state(scaled):
     X, y = waves()
     before, environment = np.random.get_state()[1].copy(), dict(os.environ)  # noqa: NPY002
     seeds = [np.random.RandomState(1), np.random.RandomState(1), None]
-    first, second, _ = (output(clone(scaled).set_params(random_state=seed).fit(X, y), X + 0.3) for seed in seeds)
+    first, second, _ = (
+        output(clone(scaled).set_params(random_state=seed).fit(X, y), X + 0.3) for seed in seeds
+    )
     assert_array_equal(first, second)
     assert_array_equal(np.random.get_state()[1], before)  # noqa: NPY002
     assert dict(os.environ) == environment
@@ -49,7 +52,10 @@ def test_seeds_and_global_state(scaled):
 def test_another_process_gives_the_same_bits():
     space = {}
     exec(SETUP, space)
-    assert run(SETUP + "print(model.predict_proba(X).tobytes().hex())") == space["model"].predict_proba(space["X"]).tobytes().hex()
+    assert (
+        run(SETUP + "print(model.predict_proba(X).tobytes().hex())")
+        == space["model"].predict_proba(space["X"]).tobytes().hex()
+    )
 
 
 def test_threads_share_a_model():
@@ -62,7 +68,9 @@ def test_threads_share_a_model():
 def test_nested_jobs():
     X, y = waves(60)
     model = st.SprocketClassifier(random_state=0)
-    assert_array_equal(*(cross_val_predict(model, X, y, n_jobs=n_jobs, method="predict_proba") for n_jobs in (1, 2)))
+    assert_array_equal(
+        *(cross_val_predict(model, X, y, n_jobs=n_jobs, method="predict_proba") for n_jobs in (1, 2))
+    )
 
 
 def test_the_thread_cap_is_read_once():
@@ -115,5 +123,6 @@ def test_importing_loads_no_optional_library():
 import sys, sklearn.base
 before = set(sys.modules)
 import sprocket_ts
-print(sorted({"pandas", "tqdm", "matplotlib", "dask", "aeon", "sktime", "sklearn.ensemble"} & (set(sys.modules) - before)))"""
+optional = {"pandas", "tqdm", "matplotlib", "dask", "aeon", "sktime", "sklearn.ensemble"}
+print(sorted(optional & (set(sys.modules) - before)))"""
     assert run(code) == "[]"

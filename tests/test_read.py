@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-
 from sprocket_ts import read
 
 X = np.array([[[1.5, -2e-3, 3, 4]], [[5, np.nan, 7, 8]], [[9, 8, 7, 6.25]]])
@@ -38,7 +37,9 @@ RELATIONAL = """@relation small
 TABLE = "1\t1.5\t-2e-3\t3\t4\n2\t5\tNaN\t7\t8\n1\t9\t8\t7\t6.25\n"
 SAME = {
     "ts": TS,
-    "ts, other case": TS.replace("@classLabel true", "@CLASSLABEL True").replace("@data", "@Data").replace("?", "NaN"),
+    "ts, other case": TS.replace("@classLabel true", "@CLASSLABEL True")
+    .replace("@data", "@Data")
+    .replace("?", "NaN"),
     "ts, dimension": TS.replace("@univariate true", "% note\n@dimension 1"),
     "ts, spaces and float labels": TS.replace(",", " , ").replace(":1", ": 1.0000000e+00"),
     "arff": ARFF,
@@ -46,7 +47,9 @@ SAME = {
     "commas": TABLE.replace("\t", ","),
     "spaces": "  " + TABLE.replace("\t", "   ").replace("\n2", "\n  2.0000000e+00"),
     "spreadsheet": TABLE.replace("NaN", "").replace("\t", ";").replace("\n", ";\n") + ";;;;;\n",
-    "quoted": "".join(",".join(f'"{cell}"' for cell in line.split("\t")) + "\n" for line in TABLE.splitlines()),
+    "quoted": "".join(
+        ",".join(f'"{cell}"' for cell in line.split("\t")) + "\n" for line in TABLE.splitlines()
+    ),
 }
 SAVED_AS = {
     "clean": lambda text: text,
@@ -94,23 +97,36 @@ def test_channels_and_labels_keep_their_order_and_spelling(reading):
 
 def test_unequal_lengths_are_a_list_in_every_format(reading):
     arff = ARFF.split("@data")[0] + "@data\n1,2,3,4,1\n5,6,?,?,2\n"
-    for text in ("@equalLength false\n@classLabel true 1 2\n@data\n1,2,3,4:1\n5,6:2", "1,1,2,3,4\n2,5,6,NaN,NaN", arff):
+    for text in (
+        "@equalLength false\n@classLabel true 1 2\n@data\n1,2,3,4:1\n5,6:2",
+        "1,1,2,3,4\n2,5,6,NaN,NaN",
+        arff,
+    ):
         assert [case.tolist() for case in reading(text)[0]] == [[[1, 2, 3, 4]], [[5, 6]]]
     assert reading("1,1,2,3,4\n2,5,6,7,NaN")[0].shape == (2, 1, 4)  # one point is a gap
 
 
 def test_regression_and_no_labels(reading):
     flat = "@relation r\n@attribute a numeric\n@attribute b numeric\n"
-    for text in ("@targetLabel true\n@data\n1,2:0.5\n3,4:2", "0.5 1 2\n2 3 4", flat + "@attribute target numeric\n@data\n1,2,.5\n3,4,2"):
+    for text in (
+        "@targetLabel true\n@data\n1,2:0.5\n3,4:2",
+        "0.5 1 2\n2 3 4",
+        flat + "@attribute target numeric\n@data\n1,2,.5\n3,4,2",
+    ):
         assert_array_equal(reading(text)[1], np.array([0.5, 2.0]), strict=True)
-    for text in ("@classLabel false\n@data\n1,2\n3,4", flat + "@data\n1,2\n3,4", flat + "@attribute c {x}\n@data\n1,2,?\n3,4,?"):
+    for text in (
+        "@classLabel false\n@data\n1,2\n3,4",
+        flat + "@data\n1,2\n3,4",
+        flat + "@attribute c {x}\n@data\n1,2,?\n3,4,?",
+    ):
         found, y = reading(text)
         assert (found.tolist(), y) == ([[[1, 2]], [[3, 4]]], None)
 
 
 def test_timestamps(reading):
     channel = "(2024-01-01 00:00:00,{}),(2024-01-01 00:01:00,{})"
-    text = f"@timeStamps true\n@classLabel true x\n@data\n{channel.format(-1.5, '2e-3')}:{channel.format('?', '-4E+2')}:x"
+    text = "@timeStamps true\n@classLabel true x\n@data\n"
+    text += f"{channel.format(-1.5, '2e-3')}:{channel.format('?', '-4E+2')}:x"
     assert_array_equal(reading(text)[0], [[[-1.5, 0.002], [np.nan, -400]]])
 
 
@@ -156,10 +172,11 @@ def test_real_files_match_aeon_and_are_learnt(name):
     from importlib.resources import files
 
     from aeon.datasets import load_from_ts_file
-
     from sprocket_ts import SprocketClassifier
 
-    train, test = (files("aeon.datasets") / "data" / name / f"{name}_{split}.ts" for split in ("TRAIN", "TEST"))
+    train, test = (
+        files("aeon.datasets") / "data" / name / f"{name}_{split}.ts" for split in ("TRAIN", "TEST")
+    )
     (ours, y), (theirs, their_y) = read(train), load_from_ts_file(str(train))
     assert_array_equal(np.concatenate(ours, axis=1), np.concatenate(theirs, axis=1))
     assert_array_equal(np.char.lower(y), their_y)

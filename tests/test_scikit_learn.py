@@ -4,6 +4,7 @@ import pickle
 
 import numpy as np
 import pytest
+import sprocket_ts as st
 from conftest import output, waves
 from numpy.testing import assert_array_equal
 from sklearn.base import clone
@@ -13,22 +14,29 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import estimator_checks
 
-import sprocket_ts as st
-
 # Prototypes, biases and trees depend on which rows there are.
 EXPECTED_FAILURES = {"check_sample_weight_equivalence_on_dense_data": "the transform depends on the rows"}
 
 
 @pytest.mark.filterwarnings("ignore")
 def test_estimator_checks(estimator):
-    results = estimator_checks.check_estimator(estimator, expected_failed_checks=EXPECTED_FAILURES, on_fail=None)
+    results = estimator_checks.check_estimator(
+        estimator, expected_failed_checks=EXPECTED_FAILURES, on_fail=None
+    )
     assert [(r["check_name"], r["exception"]) for r in results if r["status"] == "failed"] == []
     assert sum(r["status"] == "passed" for r in results) >= 40
     estimator_checks.check_dataframe_column_names_consistency(type(estimator).__name__, estimator)
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("check", ["set_output_transform_pandas", "transformer_get_feature_names_out_pandas", "transformer_get_feature_names_out"])
+@pytest.mark.parametrize(
+    "check",
+    [
+        "set_output_transform_pandas",
+        "transformer_get_feature_names_out_pandas",
+        "transformer_get_feature_names_out",
+    ],
+)
 def test_output_checks(transformer, check):
     assert getattr(estimator_checks, f"check_{check}")(type(transformer).__name__, transformer) is None
 
@@ -40,14 +48,19 @@ def test_pickles(estimator):
 
 
 def test_every_parameter_is_documented(estimator):
-    assert [name for name in estimator.get_params(deep=False) if f"\n{name} : " not in estimator.__doc__] == []
+    assert [
+        name for name in estimator.get_params(deep=False) if f"\n{name} : " not in estimator.__doc__
+    ] == []
 
 
 @pytest.mark.parametrize("form", ["2-D", "3-D", "list"])
 def test_transformers_work_under_any_head(transformer, form):
     X, y = waves(45)
     X = {"2-D": X[:, 0], "3-D": X, "list": [x[:, : 35 + case % 5] for case, x in enumerate(X)]}[form]
-    assert cross_val_score(make_pipeline(transformer, StandardScaler(), LogisticRegression()), X, y, cv=3).mean() > 0.85
+    assert (
+        cross_val_score(make_pipeline(transformer, StandardScaler(), LogisticRegression()), X, y, cv=3).mean()
+        > 0.85
+    )
 
 
 def test_members_can_be_searched():
@@ -61,12 +74,17 @@ def test_members_can_be_searched():
     given = [st.Sprocket(), st.Sprocket(distance="dtw")]
     changed = st.EnsembleClassifier(given).set_params(**{"sprocket-2__window": 3})
     assert (changed.transforms[1].window, given[1].window) == (3, "sqrt")
-    assert clone(st.EnsembleClassifier(st.Hydra())).set_params(hydra__n_groups=2).get_params()["hydra__n_groups"] == 2
+    assert (
+        clone(st.EnsembleClassifier(st.Hydra())).set_params(hydra__n_groups=2).get_params()["hydra__n_groups"]
+        == 2
+    )
 
 
 def test_seeds_and_shares_of_members():
     X, y = waves()
-    model = st.EnsembleClassifier([st.Hydra(8), st.Hydra(8), st.Hydra(8, random_state=5)], [1, 1, 1e-9], random_state=5)
+    model = st.EnsembleClassifier(
+        [st.Hydra(8), st.Hydra(8), st.Hydra(8, random_state=5)], [1, 1, 1e-9], random_state=5
+    )
     first, second, third = (member.transform(X) for member in model.fit(X, y).transforms_)
     assert_array_equal(first, third)
     assert not np.array_equal(first, second)

@@ -4,13 +4,12 @@ import tracemalloc
 
 import numpy as np
 import pytest
+import sprocket_ts as st
 from conftest import waves
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.testing import assert_allclose
 from sklearn.linear_model import Ridge
 from sklearn.metrics import balanced_accuracy_score, log_loss
-
-import sprocket_ts as st
 
 
 def data(cases, seed):
@@ -33,20 +32,30 @@ def test_the_streamed_head_is_exact_ridge_on_all_cases():
 def test_streaming_is_as_good_as_holding_everything(rare):
     (X, y), (new, truth) = data(12_000 if rare else 8_100, 0), data(6_000, 1)
     keep = (y < 2) | (np.arange(len(y)) % (100 if rare else 1) == 0)
-    params = {"random_state": 0, "class_weight": "balanced"}
-    held, streamed = (st.SprocketClassifier(48, **params, max_memory=m).fit(X[keep], y[keep]) for m in (1e9, 29e6))
-    assert not np.array_equal(held.state_["0.channel_means"], streamed.state_["0.channel_means"])
-    accuracies = [balanced_accuracy_score(truth, model.predict(new)) for model in (held, streamed)]
-    losses = [log_loss(truth, model.predict_proba(new)) for model in (held, streamed)]
-    assert accuracies[1] > accuracies[0] - 0.01
-    assert losses[1] < 1.1 * losses[0]
+
+    def fit(seed, max_memory):
+        model = st.SprocketClassifier(48, class_weight="balanced", random_state=seed, max_memory=max_memory)
+        model.fit(X[keep], y[keep])
+        centre = model.state_["0.channel_means"][0]
+        assert np.isclose(centre, X[keep].mean(), rtol=1e-9) == (
+            max_memory == 1e9
+        )  # or else it is a sample's
+        return balanced_accuracy_score(truth, model.predict(new)), log_loss(truth, model.predict_proba(new))
+
+    held, streamed = (np.mean([fit(seed, memory) for seed in range(10)], axis=0) for memory in (1e9, 29e6))
+    assert streamed[0] > held[0] - 0.005
+    assert streamed[1] < 1.05 * held[1]
 
 
 def test_streamed_prototypes_keep_their_training_index():
     X, y = data(9_000, 0)
     state = st.SprocketClassifier(8, random_state=0).fit(X, y).transforms_[0].state_
     assert state["prototype_rows"].shape == (8, 7)
-    assert_allclose(state["prototype_series"] * state["channel_divisors"] + state["channel_means"], X[state["prototype_cases"]], atol=1e-5)
+    assert_allclose(
+        state["prototype_series"] * state["channel_divisors"] + state["channel_means"],
+        X[state["prototype_cases"]],
+        atol=1e-5,
+    )
 
 
 def test_the_default_ensemble_shrinks_and_others_are_refused():
@@ -54,7 +63,9 @@ def test_the_default_ensemble_shrinks_and_others_are_refused():
     model = st.EnsembleClassifier(max_memory=30e6, random_state=0).fit(X, y)
     multirocket, hydra, sprocket = model.transforms_
     assert 84 < multirocket.n_kernels < 6250
-    assert (hydra.n_groups / 64, sprocket.n_kernels / 512) == pytest.approx([multirocket.n_kernels / 6250] * 2, abs=0.04)
+    assert (hydra.n_groups / 64, sprocket.n_kernels / 512) == pytest.approx(
+        [multirocket.n_kernels / 6250] * 2, abs=0.04
+    )
     assert model.score(*waves(seed=1)) == 1
     with pytest.raises(ValueError, match=r"needs \d+ MB, but max_memory is 30 MB.*n_kernels"):
         st.MultiRocketClassifier(max_memory=30e6).fit(X, y)

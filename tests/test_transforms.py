@@ -3,10 +3,9 @@
 import numpy as np
 import pytest
 import reference
+import sprocket_ts as st
 from conftest import seeded, waves
 from numpy.testing import assert_allclose, assert_array_equal
-
-import sprocket_ts as st
 
 SHAPES = [(1, 1), (1, 2), (1, 3), (1, 8), (1, 9), (1, 10), (1, 17), (1, 70), (2, 2), (5, 33), (14, 20)]
 METRICS = ["euclidean", "dtw", "wdtw", "adtw", "erp", "twe", "msm"]
@@ -16,7 +15,7 @@ def assert_matches_reference(transformer, channels, length):
     X = 5 + 3 * np.random.default_rng(length).standard_normal((12, channels, length))
     found = transformer.fit(X[:10]).transform(X[10:])
     close = np.isclose(found, reference.transform(transformer, X[:10], X[10:]), rtol=2e-4, atol=2e-4)
-    # Counts jump where an activation equals a bias or a rival but for rounding, as they often do in tiny series.
+    # Counts jump where an activation equals a bias or a rival but for rounding, as is common in tiny series.
     counts = not isinstance(transformer, st.Sprocket | st.Quant)
     assert close.mean() >= (1 if not counts else 0.999 if length > 3 else 0.9)
 
@@ -46,11 +45,16 @@ def test_variant_matches_numpy(variant, channels, length):
 
 def test_default_sizes():
     X = waves(20, 1, 150)[0]
-    widths = [cls().fit(X).n_features_out_ for cls in (st.Sprocket, st.Rocket, st.MiniRocket, st.MultiRocket, st.Hydra)]
+    widths = [
+        cls().fit(X).n_features_out_
+        for cls in (st.Sprocket, st.Rocket, st.MiniRocket, st.MultiRocket, st.Hydra)
+    ]
     assert widths == [512 * 3, 20_000, 9_996, 49_728, 5 * 64 * 16]
 
 
-@pytest.mark.parametrize(("cases", "prototypes"), [(1, 1), (4, 1), (5, 2), (16, 2), (17, 3), (64, 3), (65, 4)])
+@pytest.mark.parametrize(
+    ("cases", "prototypes"), [(1, 1), (4, 1), (5, 2), (16, 2), (17, 3), (64, 3), (65, 4)]
+)
 def test_prototypes_are_log4_distinct_cases(cases, prototypes):
     rows = st.Sprocket(30).fit(waves(cases)[0]).state_["prototype_rows"]
     assert [len(set(row)) for row in rows] == [prototypes] * 30
@@ -71,7 +75,11 @@ def test_kernels_are_drawn_as_defined():
 def test_activations_are_scaled_to_the_asked_deviation():
     state = st.Sprocket(12, activation_std=2.5, random_state=0).fit(waves(channels=4)[0]).state_
     for (dilation, units), rows in zip(reference.random_kernels(state), state["prototype_rows"], strict=True):
-        deviations = [reference.convolve(x[c], w, dilation).std() for x in state["prototype_series"][rows] for c, w in units]
+        deviations = [
+            reference.convolve(x[c], w, dilation).std()
+            for x in state["prototype_series"][rows]
+            for c, w in units
+        ]
         assert np.mean(deviations) == pytest.approx(2.5, rel=1e-4)
 
 
@@ -87,7 +95,13 @@ def test_stratified_prototypes_follow_the_classes():
 
 def test_kmeans_plus_plus_draws_in_proportion_to_distance():
     X = np.array([0, 1, 4])[:, None] * waves(1, 1)[0][0]  # Euclidean distances of 1, 3 and 4
-    state = st.Sprocket(6000, "euclidean", n_prototypes=2, selection="kmeans++", activation_std=None, random_state=0).fit(X).state_
+    state = (
+        st.Sprocket(
+            6000, "euclidean", n_prototypes=2, selection="kmeans++", activation_std=None, random_state=0
+        )
+        .fit(X)
+        .state_
+    )
     pairs = np.bincount(state["prototype_rows"] @ [3, 1], minlength=9).reshape(3, 3) / 2000
     assert_allclose(pairs, [[0, 1 / 5, 4 / 5], [1 / 4, 0, 3 / 4], [4 / 7, 3 / 7, 0]], atol=0.04)
     same = st.Sprocket(5, n_prototypes=4, selection="kmeans++").fit(np.ones((4, 9))).state_
@@ -106,12 +120,23 @@ def test_minirocket_matches_aeon_given_its_parameters(length):
     parts = np.split(np.arange(9996).reshape(-1, 84), np.cumsum(counts)[:-1])
     order = np.concatenate([part[:, np.argsort(reference.ORDER)].T.ravel() for part in parts])
     theirs.parameters = (*head, dilations, counts, state["biases"].ravel()[order])
-    assert np.isclose(ours.transform(X[1:])[:, order], theirs.transform(reference.prepare(X[:1], X[1:], False))).mean() > 0.999
+    assert (
+        np.isclose(
+            ours.transform(X[1:])[:, order], theirs.transform(reference.prepare(X[:1], X[1:], False))
+        ).mean()
+        > 0.999
+    )
 
     # With one training case, each bias is a known quantile of a known activation.
-    prepared, quantiles = reference.prepare(X[:1], X[:1], False)[0], iter(np.arange(1, 9997) * (1 + 5**0.5) / 2 % 1)
+    prepared, quantiles = (
+        reference.prepare(X[:1], X[:1], False)[0],
+        iter(np.arange(1, 9997) * (1 + 5**0.5) / 2 % 1),
+    )
     biases = [
-        np.quantile(reference.two_valued_activation(prepared, kernel, dilation), [next(quantiles) for _ in range(count)])
+        np.quantile(
+            reference.two_valued_activation(prepared, kernel, dilation),
+            [next(quantiles) for _ in range(count)],
+        )
         for dilation, count in zip(dilations, counts, strict=True)
         for kernel in range(84)
     ]

@@ -68,7 +68,7 @@ fn a_seed_draws_the_same_kernels_in_every_release() {
         .unwrap()
         .transform(&series, &context)
         .unwrap();
-    let pinned: [f32; 4] = [0.0, 0.0, 0.0, 0.0];
+    let pinned: [f32; 4] = [0.0, 79.44211, 85.03674, 82.8783];
     assert!(features.row(0).iter().zip(pinned).all(|(a, b)| (a - b).abs() < 1e-3), "{}", features.row(0));
 }
 

@@ -44,7 +44,8 @@ class SeriesEstimator(RunParameters, BaseEstimator):  # type: ignore[misc]
 
     def _set_shape(self, channels: int, length: int, any_length: bool, names: Any) -> None:
         self.n_channels_, self.n_features_in_, self._any_length = channels, length, any_length
-        vars(self).pop("feature_names_in_", None)
+        if hasattr(self, "feature_names_in_"):
+            delattr(self, "feature_names_in_")
         if names is not None and not any_length:
             self.feature_names_in_ = np.asarray(names, dtype=object)
 
@@ -86,7 +87,9 @@ class Native(FitParameters, SeriesEstimator):
         layout = facts["layout"]
         self._set_outputs(facts, notes)
         self._fitted, self._notes, self.channel_names_ = fitted, notes, facts["metadata"]["channel_names"]
-        self._set_shape(layout["channels"], layout["length"], layout["lengths"] is not None, notes.get("columns"))
+        self._set_shape(
+            layout["channels"], layout["length"], layout["lengths"] is not None, notes.get("columns")
+        )
         return self
 
     def _set_outputs(self, facts: dict[str, Any], notes: dict[str, Any]) -> None:
@@ -95,7 +98,11 @@ class Native(FitParameters, SeriesEstimator):
     def _arrays(self) -> dict[str, Array]:
         check_is_fitted(self)
         arrays = self._fitted.arrays()
-        return {name: data.view(_DTYPES[kind]).reshape(shape) for name, kind, shape, data in arrays if kind in _DTYPES}
+        return {
+            name: data.view(_DTYPES[kind]).reshape(shape)
+            for name, kind, shape, data in arrays
+            if kind in _DTYPES
+        }
 
     def _fit_notes(self, X: Any) -> dict[str, Any]:
         """Notes on a fit, with the parameters that the crate's settings would not give back as they were."""
@@ -104,7 +111,7 @@ class Native(FitParameters, SeriesEstimator):
         return {"class": type(self).__name__, "columns": column_names(X), "params": unset}
 
     def save(self, path: str | PathLike[str], channel_names: Sequence[str] | None = None) -> None:
-        """Writes one safetensors file that `load` and the Rust crate both open. A failed save keeps the old file.
+        """Writes one safetensors file that `load` and the Rust crate both open, atomically.
 
         The command line matches a long table's columns by `channel_names`. A SPROCKET model holds training
         series that can be recovered from the file.

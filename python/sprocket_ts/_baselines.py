@@ -33,7 +33,9 @@ class _Baseline(ClassifierMixin, SeriesEstimator):  # type: ignore[misc]
         classes, indices = encode_labels(y)
         check_count(count_cases(series), len(indices), "labels")
         if len(classes) < 2:
-            raise ValueError("the training cases are all of one class; a classifier needs at least two classes")
+            raise ValueError(
+                "the training cases are all of one class; a classifier needs at least two classes"
+            )
         return classes, indices
 
     def _in_chunks(self, X: Any, width: Callable[[], int], compute: Callable[[Series], Array]) -> Array:
@@ -44,7 +46,9 @@ class _Baseline(ClassifierMixin, SeriesEstimator):  # type: ignore[misc]
                 try:
                     parts.append(compute(_slice(series, start, start + size)))
                 except ValueError as error:
-                    raise ValueError(f"counting from case {start}, {error}" if start else str(error)) from None
+                    raise ValueError(
+                        f"counting from case {start}, {error}" if start else str(error)
+                    ) from None
                 if tell:
                     tell(min(cases, start + size), cases)
         return np.concatenate(parts)
@@ -52,12 +56,12 @@ class _Baseline(ClassifierMixin, SeriesEstimator):  # type: ignore[misc]
     def predict(self, X: Any) -> Array:
         """Each case's most probable class."""
         best = self.predict_proba(X).argmax(axis=1)
-        return self.classes_.take(best)
+        return np.asarray(self.classes_[best])
 
 
 @estimator
 class QuantClassifier(QuantParameters, ClassParameters, FitParameters, _Baseline):
-    """`Quant` under scikit-learn's extra trees: 200 of them, splitting on entropy among 10% of the features."""
+    """`Quant` under scikit-learn's extra trees: 200 trees, entropy, and 10% of the features a split."""
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fits to (cases, length), (cases, channels, length) or a list of cases."""
@@ -71,11 +75,17 @@ class QuantClassifier(QuantParameters, ClassParameters, FitParameters, _Baseline
         if not (np.isfinite(weights).all() and weights.min() >= 0):
             raise ValueError("sample_weight must be finite and not negative")
         weights = weights * compute_sample_weight(self.class_weight, classes[indices])
-        quant = Quant(normalize=self.normalize, lengths=self.lengths, n_jobs=self.n_jobs, verbose=self.verbose)
+        quant = Quant(
+            normalize=self.normalize, lengths=self.lengths, n_jobs=self.n_jobs, verbose=self.verbose
+        )
         if not weights.any():
             raise ValueError("all weights are zero; at least one weight must be positive")
         seed, threads = draw_seed(self.random_state) % 2**32, count_threads(self.n_jobs)
-        trees = ExtraTreesClassifier(200, criterion="entropy", max_features=0.1, n_jobs=threads, random_state=seed)
+        trees = ExtraTreesClassifier(
+            200, criterion="entropy", max_features=0.1, n_jobs=threads, random_state=seed
+        )
+        # A leaf must weigh nearly half an average case, or weights would not matter to fully grown trees.
+        trees.set_params(min_weight_fraction_leaf=0.49 / np.count_nonzero(weights))
         trees.fit(quant.fit(series).transform(series), indices, sample_weight=weights / weights.max())
         # One thread sums the trees in a fixed order, and is quicker for a few cases.
         self.transforms_, self.trees_ = [quant.set_params(verbose=False)], trees.set_params(n_jobs=1)
@@ -121,7 +131,9 @@ class NearestNeighborClassifier(NeighborParameters, _Baseline):
         series, names = for_model(X), column_names(X)
         classes, indices = self._labels(series, y)
         if not is_whole(self.n_neighbors) or not 1 <= self.n_neighbors <= len(indices):
-            raise ValueError(f"n_neighbors must be from 1 to the {len(indices)} cases, but is {self.n_neighbors!r}")
+            raise ValueError(
+                f"n_neighbors must be from 1 to the {len(indices)} cases, but is {self.n_neighbors!r}"
+            )
         distance([0.0], [0.0], self.metric, self.window, **(self.metric_params or {}))  # checks them
         cases, padded = _core.fill_gaps(series, None, (count_threads(self.n_jobs), None))
         self.classes_, self._indices, self._series = classes, indices, as_series(cases)
@@ -136,13 +148,17 @@ class NearestNeighborClassifier(NeighborParameters, _Baseline):
             cases, _ = _core.fill_gaps(series, self._any_length, (1, None))
             if len(cases[0]) != self.n_channels_:
                 raise ValueError(
-                    f"the series have {len(cases[0])} channels, but the model was fitted on {self.n_channels_}; "
-                    "series are (cases, channels, length), and one series is x[None]"
+                    f"the series have {len(cases[0])} channels, but the model was fitted on "
+                    f"{self.n_channels_}; series are (cases, channels, length), and one series is x[None]"
                 )
             given = self.metric_params or {}
-            return reduce(pairwise_distances(cases, self._series, self.metric, self.window, self.n_jobs, **given))
+            return reduce(
+                pairwise_distances(cases, self._series, self.metric, self.window, self.n_jobs, **given)
+            )
 
-        return self._in_chunks(X, lambda: max(len(self._indices), self.n_channels_ * self.n_features_in_), compute)
+        return self._in_chunks(
+            X, lambda: max(len(self._indices), self.n_channels_ * self.n_features_in_), compute
+        )
 
     def predict_proba(self, X: Any) -> Array:
         """The neighbours' share of each class, as (cases, classes) in the order of `classes_`."""

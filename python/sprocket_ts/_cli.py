@@ -36,7 +36,9 @@ class _Parser(argparse.ArgumentParser):
 
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="sprocket-ts", description="Fast time-series classification and regression.")
-    parser.add_argument("--version", action="version", version=f"sprocket-ts {_core.VERSION} ({_core.simd_level()})")
+    parser.add_argument(
+        "--version", action="version", version=f"sprocket-ts {_core.VERSION} ({_core.simd_level()})"
+    )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     fit = commands.add_parser("fit", help="train a model and save it")
     fit.add_argument("train", metavar="TRAIN", help="a .ts, ARFF or UCR file, or a long CSV")
@@ -45,7 +47,9 @@ def _parser() -> argparse.ArgumentParser:
     predict.add_argument("model", metavar="MODEL", help="a saved model")
     predict.add_argument("data", metavar="DATA", help="a .ts, ARFF or UCR file, or a long CSV")
     evaluate = commands.add_parser("evaluate", help="train, test and print the results")
-    evaluate.add_argument("train", metavar="TRAIN", nargs="?", help="without files, cylinder-bell-funnel is generated")
+    evaluate.add_argument(
+        "train", metavar="TRAIN", nargs="?", help="without files, cylinder-bell-funnel is generated"
+    )
     evaluate.add_argument("test", metavar="TEST", nargs="?")
     evaluate.add_argument("--json", action="store_true", help="print the results as JSON")
     for command, models in ((fit, _SAVED), (evaluate, _MODELS)):
@@ -61,10 +65,14 @@ def _parser() -> argparse.ArgumentParser:
         group.add_argument("--id", metavar="COLUMN", help="which series a row belongs to")
         group.add_argument("--time", metavar="COLUMN", help="its time: a number or an ISO 8601 date")
         group.add_argument("--label", metavar="COLUMN", help="its series' label")
-        group.add_argument("--channels", metavar="COLUMN", nargs="+", help="default: the model's, or all others that vary")
+        group.add_argument(
+            "--channels", metavar="COLUMN", nargs="+", help="default: the model's, or all others that vary"
+        )
         group = command.add_argument_group("any table")
         group.add_argument("--sep", help=r"the column separator, such as ';' or '\t'")
-        group.add_argument("--decimal", choices=[".", ","], default=".", metavar="MARK", help="'.' (default) or ','")
+        group.add_argument(
+            "--decimal", choices=[".", ","], default=".", metavar="MARK", help="'.' (default) or ','"
+        )
     return parser
 
 
@@ -88,7 +96,9 @@ def _train(args: argparse.Namespace, data: Data) -> Any:
         if value is not None and name not in model.get_params():
             raise ValueError(f"--model {args.model} takes no --{name.replace('_', '-')}")
     given.update(random_state=args.seed, verbose=sys.stderr.isatty())
-    model.set_params(**{name: value for name, value in given.items() if value is not None and name in model.get_params()})
+    model.set_params(
+        **{name: value for name, value in given.items() if value is not None and name in model.get_params()}
+    )
     with data.naming_cases():
         return model.fit(data.X, data.y)
 
@@ -124,7 +134,10 @@ def _predict(args: argparse.Namespace) -> None:
     with data.naming_cases():
         values = model.predict_proba(data.X) if isinstance(model, Classifier) else model.predict(data.X)
     if isinstance(model, Classifier):
-        names, labels = ["label", *(f"p_{label}" for label in model.classes_)], model.classes_[values.argmax(axis=1)]
+        names, labels = (
+            ["label", *(f"p_{label}" for label in model.classes_)],
+            model.classes_[values.argmax(axis=1)],
+        )
         rows = [[_cell(label), *(f"{p:.6g}" for p in row)] for label, row in zip(labels, values, strict=True)]
     else:
         rows = values.reshape(len(values), -1).tolist()
@@ -138,7 +151,9 @@ def _predict(args: argparse.Namespace) -> None:
 
 def _evaluate(args: argparse.Namespace) -> None:
     if args.train is None:
-        train, test = (Data("cylinder-bell-funnel", *make_cbf(n, random_state=n), np.arange(n)) for n in (60, 900))
+        train, test = (
+            Data("cylinder-bell-funnel", *make_cbf(n, random_state=n), np.arange(n)) for n in (60, 900)
+        )
     elif args.test is None:
         raise ValueError("give both TRAIN and TEST, or neither")
     else:
@@ -146,7 +161,9 @@ def _evaluate(args: argparse.Namespace) -> None:
         args.regression = train.y.dtype.kind == "f"
         test = _labelled(args.test, args, train.channels)
         if test.y.dtype.kind == "f" and not args.regression:
-            raise ValueError(f"{args.train} has classes, but {args.test} has real targets; pass --regression if both do")
+            raise ValueError(
+                f"{args.train} has classes, but {args.test} has real targets; pass --regression if both do"
+            )
     start = time.perf_counter()
     model = _train(args, train)
     fitted = time.perf_counter()
@@ -171,7 +188,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except (MemoryError, OSError, TypeError, ValueError) as error:
-        message = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else str(error)
+        message = (
+            f"{error.filename}: {error.strerror}"
+            if isinstance(error, OSError) and error.filename
+            else str(error)
+        )
         print("sprocket-ts:", " ".join(message.splitlines()), file=sys.stderr)
         return 1
     return 0

@@ -32,9 +32,15 @@ class Data:
         except ValueError as error:
             message = re.sub(r"^X has \d+ features, but .*? as input: ", "", str(error))
             if channels := self.channels:
-                message = re.sub(r"\bcase (\d+)", lambda found: f"series {self.ids[int(found[1])]!r}", message, count=1)
-                message = re.sub(r"\bchannel (\d+)", lambda found: f"channel {channels[int(found[1])]!r}", message, count=1)
-            message = re.sub(r'lengths="(\w+)"', r"--lengths \1", message).replace("max_memory", "--max-memory")
+                message = re.sub(
+                    r"\bcase (\d+)", lambda found: f"series {self.ids[int(found[1])]!r}", message, count=1
+                )
+                message = re.sub(
+                    r"\bchannel (\d+)", lambda found: f"channel {channels[int(found[1])]!r}", message, count=1
+                )
+            message = re.sub(r'lengths="(\w+)"', r"--lengths \1", message).replace(
+                "max_memory", "--max-memory"
+            )
             raise ValueError(f"{self.name}: {message}") from None
 
 
@@ -46,17 +52,30 @@ def _read_csv(path: str, sep: str, decimal: str, text_columns: list[str]) -> Any
     try:
         header = pd.read_csv(path, header=None, nrows=1, dtype=str, keep_default_na=False, **options).iloc[0]
         names = [name.strip() for name in header]
-        as_text = {column: lambda text: text.strip() or None for column, name in enumerate(names) if name in text_columns}
-        require_columns(pd.DataFrame(columns=names), text_columns, "; pass the right --sep, and delete any title row")
+        as_text = {
+            column: lambda text: text.strip() or None
+            for column, name in enumerate(names)
+            if name in text_columns
+        }
+        require_columns(
+            pd.DataFrame(columns=names), text_columns, "; pass the right --sep, and delete any title row"
+        )
         with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
-            numbers = {"decimal": decimal, "na_values": ["?"], "float_precision": "round_trip", "low_memory": False}
+            numbers = {
+                "decimal": decimal,
+                "na_values": ["?"],
+                "float_precision": "round_trip",
+                "low_memory": False,
+            }
             frame = pd.read_csv(path, converters=as_text, **numbers, **options)
     except UnicodeDecodeError:
         raise ValueError("this is not UTF-8 text; save the file as UTF-8") from None
     except pd.errors.EmptyDataError:
         raise ValueError("line 1: the file has no data") from None
     except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
-        raise ValueError(f"a row does not match the header ({str(error).strip()}); check --sep and --decimal") from None
+        raise ValueError(
+            f"a row does not match the header ({str(error).strip()}); check --sep and --decimal"
+        ) from None
     return frame.set_axis(names, axis=1).dropna(how="all")
 
 
@@ -66,21 +85,27 @@ def _read_long(path: str, args: argparse.Namespace, known: list[str] | None) -> 
     keys = [name for name in (args.id, args.time, args.label) if name]
     frame = _read_csv(path, args.sep or ",", args.decimal, [name for name in (args.id, args.label) if name])
     require_columns(frame, keys)
-    channels = args.channels or known
+    channels: list[str] = args.channels or known or []
     if args.channels and len(channels) == 1 and channels[0] not in frame.columns:
         channels = [name.strip() for name in channels[0].split(",")]
     if known and sorted(known) == sorted(channels):
         channels = known
     if not channels:
-        others = [name for name in frame.columns if name and name not in keys and not name.startswith("Unnamed: ")]
+        others = [
+            name for name in frame.columns if name and name not in keys and not name.startswith("Unnamed: ")
+        ]
         require_columns(frame, others)
         varies = frame[others].groupby(frame[args.id]).nunique().max() > 1
         channels = [name for name in others if varies[name]]
     require_columns(frame, channels)
     if args.label:
         labels = frame[args.label].dropna().unique()
-        numbers = {label: label.replace(args.decimal, ".") for label in labels if re.fullmatch(r"[-+\d.,eE]+", label)}
-        frame[args.label] = frame[args.label].map({label: _core.class_name(numbers.get(label, label)) for label in labels})
+        numbers = {
+            label: label.replace(args.decimal, ".") for label in labels if re.fullmatch(r"[-+\d.,eE]+", label)
+        }
+        frame[args.label] = frame[args.label].map(
+            {label: _core.class_name(numbers.get(label, label)) for label in labels}
+        )
     columns = list(dict.fromkeys([*keys, *channels]))
     X, cases = from_long(frame[columns], id=args.id, time=args.time, channels=channels, label=args.label)
     y = cases[args.label].to_numpy(dtype=str) if args.label else None

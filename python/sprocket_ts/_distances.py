@@ -11,9 +11,16 @@ from ._runtime import count_threads
 _SINGLE, _DOUBLE = np.dtype(np.float32), np.dtype(np.float64)
 
 
-def distance(x: Any, y: Any, metric: str = "msm", window: int | float | str | None = None, **params: float) -> float:
+def distance(
+    x: Any, y: Any, metric: str = "msm", window: int | float | str | None = None, **params: float
+) -> float:
     """The distance between two series, each (length,) or (channels, length). See `pairwise_distances`."""
-    if not (type(x) is type(y) is np.ndarray and x.dtype is y.dtype is _DOUBLE and x.flags.aligned and y.flags.aligned):
+    if not (
+        type(x) is type(y) is np.ndarray
+        and x.dtype is y.dtype is _DOUBLE
+        and x.flags.aligned
+        and y.flags.aligned
+    ):
         x, y = as_case(x, "x"), as_case(y, "y")
         if not x.dtype == y.dtype == _SINGLE:
             x, y = x.astype(_DOUBLE), y.astype(_DOUBLE)
@@ -47,7 +54,9 @@ def pairwise_distances(
         twe, and ``c=1`` for msm.
     """
     given = [as_series(X)] if Y is None else [as_series(X), as_series(Y, "Y")]
-    single = all((series.values if isinstance(series, Ragged) else series).dtype == _SINGLE for series in given)
+    single = all(
+        (series.values if isinstance(series, Ragged) else series).dtype == _SINGLE for series in given
+    )
     first, *second = (with_dtype(series, _SINGLE if single else _DOUBLE) for series in given)
     measure, run = (metric, params, window), (count_threads(n_jobs), None)
     return _core.pairwise_distances(first, second[0] if second else None, single, measure, run)

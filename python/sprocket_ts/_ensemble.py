@@ -62,18 +62,24 @@ class _Ensemble(EnsembleParameters, Model):
     def _members(self) -> dict[str, Any]:
         members = list(self._named().values())
         if not members:
-            raise ValueError(f"transforms must be None, or one or more of our transformers, but is {self.transforms!r}")
+            raise ValueError(
+                f"transforms must be None, or one or more of our transformers, but is {self.transforms!r}"
+            )
         shares: Any = [None] * len(members) if self.shares is None else self.shares
         if not hasattr(shares, "__len__") or isinstance(shares, dict | str) or len(shares) != len(members):
-            raise ValueError(f"shares must be a list of {len(members)} numbers, one for each member, but is {shares!r}")
-        seeds = [None if member.random_state is None else draw_seed(member.random_state) for member in members]
+            raise ValueError(
+                f"shares must be a list of {len(members)} numbers, one for each member, but is {shares!r}"
+            )
+        seeds = [
+            None if member.random_state is None else draw_seed(member.random_state) for member in members
+        ]
         listed = [member._member(*own) for member, *own in zip(members, seeds, shares, strict=True)]
         return {"members": listed, "shrink": self.transforms is None}
 
 
 @estimator
 class EnsembleClassifier(_Ensemble, Classifier):
-    """Several transforms under one ridge head; by default the most accurate, MultiRocket + HYDRA + SPROCKET."""
+    """Several transforms under one ridge head; by default MultiRocket + HYDRA + SPROCKET."""
 
 
 @estimator

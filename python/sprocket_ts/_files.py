@@ -37,7 +37,13 @@ def read(
         if not isinstance(mark, str) or len(mark) != 1:
             raise ValueError(f"{name} must be one character, but is {mark!r}")
     values, channels, lengths, targets = _core.read(path, sep, decimal)
-    y = np.array(targets[0])[targets[1]] if isinstance(targets, tuple) else None if targets is None else np.array(targets)
+    y = (
+        np.array(targets[0])[targets[1]]
+        if isinstance(targets, tuple)
+        else None
+        if targets is None
+        else np.array(targets)
+    )
     if min(lengths) == max(lengths):
         return values.reshape(len(lengths), channels, -1), y
     return [case.reshape(channels, -1) for case in np.split(values, channels * np.cumsum(lengths)[:-1])], y
@@ -45,7 +51,10 @@ def read(
 
 def _unfitted_model(facts: dict[str, Any], saved_as: Any) -> Native:
     recipe, classifier = facts["recipe"], bool(facts["classes"])
-    members, shares = [from_member(member) for member in recipe["members"]], [m["share"] for m in recipe["members"]]
+    members, shares = (
+        [from_member(member) for member in recipe["members"]],
+        [m["share"] for m in recipe["members"]],
+    )
     head = {name: recipe[name] for name in ("alphas", "lengths")}
     head.update(max_memory=int(recipe["max_memory"]), random_state=recipe["seed"])
     if classifier:
@@ -71,6 +80,10 @@ def load(path: str | PathLike[str]) -> Any:
         else:
             model = from_fitted(fitted, notes)
         known = model.get_params(deep=False)
-        return model.set_params(**{name: value for name, value in notes.get("params", {}).items() if name in known})
+        return model.set_params(
+            **{name: value for name, value in notes.get("params", {}).items() if name in known}
+        )
     except (AttributeError, OverflowError, TypeError, ValueError) as error:
-        raise ValueError(f"{path}: cannot load the model: its notes do not fit its contents ({error})") from None
+        raise ValueError(
+            f"{path}: cannot load the model: its notes do not fit its contents ({error})"
+        ) from None

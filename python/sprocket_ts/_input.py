@@ -22,21 +22,25 @@ Series: TypeAlias = Array | Ragged
 def as_numbers(values: Any, name: str = "X") -> Array:
     """An aligned array of a real type, with NaN for whatever marks a missing value."""
     if isinstance(values, np.ma.MaskedArray):
-        values = np.where(np.ma.getmaskarray(values), np.nan, values.data)
+        values = np.where(values.mask, np.nan, values.data)
     array = np.asarray(values)
     if array.dtype.kind == "O":
         from pandas import isna
 
         return np.where(isna(array), np.nan, array).astype(np.float64)
     if array.dtype.kind == "c":
-        raise ValueError(f"Complex data not supported in {name}; pass its magnitudes, or its parts as channels")
+        raise ValueError(
+            f"Complex data not supported in {name}; pass its magnitudes, or its parts as channels"
+        )
     if array.dtype.kind not in "biuf":
         raise ValueError(f"{name} must hold numbers, but holds {array.dtype}; convert strings and drop dates")
     if array.dtype.kind == "b":
         return array.view(np.uint8)
     if array.itemsize > 8:
         return array.astype(np.float64)
-    return array if array.dtype.isnative and array.flags.aligned else array.astype(array.dtype.newbyteorder("="))
+    return (
+        array if array.dtype.isnative and array.flags.aligned else array.astype(array.dtype.newbyteorder("="))
+    )
 
 
 def as_case(x: Any, name: str = "x") -> Array:

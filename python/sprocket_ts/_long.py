@@ -1,6 +1,6 @@
 """Long tables, which have one row for each time step."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -26,10 +26,12 @@ def _time_ranks(times: Any, ids: Any) -> Array:
     import pandas as pd
 
     if times.isna().any():
-        raise ValueError(f"series {_first(ids, times.isna())!r} has a row with no {times.name!r}; fill or drop it")
+        raise ValueError(
+            f"series {_first(ids, times.isna())!r} has a row with no {times.name!r}; fill or drop it"
+        )
     if isinstance(times.iloc[0], str) and not getattr(times.dtype, "ordered", False):
         text = times.astype(str).str.strip()
-        readers = (
+        readers: tuple[Callable[[Any], Any], ...] = (
             lambda text: pd.to_numeric(text, errors="coerce"),
             lambda text: pd.to_datetime(text, format="ISO8601", utc=True, errors="coerce"),
             lambda text: pd.to_timedelta(text.where(text.str.contains(":")), errors="coerce"),
@@ -37,8 +39,9 @@ def _time_ranks(times: Any, ids: Any) -> Array:
         times = next((read for read in readers if read(text.iloc[:1]).notna().all()), readers[0])(text)
         if times.isna().any():
             raise ValueError(
-                f"series {_first(ids, times.isna())!r} has the time {_first(text, times.isna())!r}, which cannot be "
-                "put in order; write times as numbers (decimal commas need --decimal) or like 2024-01-31 13:00:00"
+                f"series {_first(ids, times.isna())!r} has the time {_first(text, times.isna())!r}, which "
+                "cannot be put in order; write times as numbers (decimal commas need --decimal) or like "
+                "2024-01-31 13:00:00"
             )
     return np.asarray(pd.factorize(times, sort=True)[0])
 
@@ -51,13 +54,23 @@ def _channel(column: Any, ids: Any) -> Array:
     numbers = pd.to_numeric(column, errors="coerce")
     if (unread := numbers.isna() & column.notna()).any():
         value = _first(column, unread)
-        advice = '; for decimal commas, read the file with decimal="," (--decimal)' if "," in str(value) else ""
-        raise ValueError(f"the channel {column.name!r} has {value!r} in series {_first(ids, unread)!r}, not a number{advice}")
+        advice = (
+            '; for decimal commas, read the file with decimal="," (--decimal)' if "," in str(value) else ""
+        )
+        raise ValueError(
+            f"the channel {column.name!r} has {value!r} in series {_first(ids, unread)!r}, "
+            f"not a number{advice}"
+        )
     return np.asarray(numbers.to_numpy(dtype=np.float64, na_value=np.nan))
 
 
 def from_long(
-    frame: Any, *, id: Hashable, time: Hashable | None, channels: Sequence[Hashable] | str, label: Hashable | None = None
+    frame: Any,
+    *,
+    id: Hashable,
+    time: Hashable | None,
+    channels: Sequence[Hashable] | str,
+    label: Hashable | None = None,
 ) -> tuple[Array | list[Array], Any]:
     """Gathers a DataFrame with one row for each time step into series.
 
@@ -101,7 +114,10 @@ def from_long(
     order = np.lexsort((ranks, numbers))
     if (repeats := (np.diff(numbers[order]) == 0) & (np.diff(ranks[order]) == 0)).any():
         row = order[np.argmax(repeats)]
-        raise ValueError(f"series {ids.tolist()[row]!r} has the time {frame[time][row]} twice; drop a row, or give each recording its own id")
+        raise ValueError(
+            f"series {ids.tolist()[row]!r} has the time {frame[time][row]} twice; "
+            "drop a row, or give each recording its own id"
+        )
     lengths = np.bincount(numbers)
     X = split_cases(np.stack([_channel(frame[name], ids)[order] for name in channels]), lengths.tolist())
 
@@ -111,7 +127,7 @@ def from_long(
         wrong = counts[name] != 1 if name == label else counts[name] > 1
         if wrong.any() and (name == label or 2 * wrong.sum() <= (lengths > 1).sum()):
             raise ValueError(
-                f"series {_first(cases[id], wrong)!r} has {_first(counts[name], wrong)} values of {name!r}, where one is "
-                "expected; correct it, or drop that column if it is no label"
+                f"series {_first(cases[id], wrong)!r} has {_first(counts[name], wrong)} values of "
+                f"{name!r}, where one is expected; correct it, or drop that column if it is no label"
             )
     return X, cases.loc[:, (counts <= 1).all().to_numpy()]

@@ -30,11 +30,17 @@ class Model(HeadParameters, Native):
         raise NotImplementedError
 
     def _head(self) -> dict[str, Any]:
-        alphas = {} if self.alphas is None else {"alphas": [self.alphas] if np.isscalar(self.alphas) else self.alphas}
+        alphas = (
+            {}
+            if self.alphas is None
+            else {"alphas": [self.alphas] if np.isscalar(self.alphas) else self.alphas}
+        )
         return {"max_memory": self.max_memory, **alphas}
 
     def _recipe(self) -> str:
-        return to_json({**self._members(), **self._head(), "lengths": self.lengths, "seed": draw_seed(self.random_state)})
+        return to_json(
+            {**self._members(), **self._head(), "lengths": self.lengths, "seed": draw_seed(self.random_state)}
+        )
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fits to (cases, length), (cases, channels, length) or a list of cases, of any size.
@@ -72,7 +78,9 @@ class Classifier(ClassParameters, ClassifierMixin, Model):  # type: ignore[misc]
     def _head(self) -> dict[str, Any]:
         weights: Any = self.class_weight
         if isinstance(weights, Mapping):
-            weights = {"given": [(plain_labels(np.array([label]))[0], weight) for label, weight in weights.items()]}
+            weights = {
+                "given": [(plain_labels(np.array([label]))[0], weight) for label, weight in weights.items()]
+            }
         elif weights is not None and not (isinstance(weights, str) and weights == "balanced"):
             raise ValueError(f'class_weight must be None, "balanced" or a dict, but is {weights!r}')
         return {**super()._head(), "class_weight": weights}
@@ -98,7 +106,7 @@ class Classifier(ClassParameters, ClassifierMixin, Model):  # type: ignore[misc]
     def predict(self, X: Any) -> Array:
         """Each case's most probable class."""
         best = self.predict_proba(X).argmax(axis=1)
-        return self.classes_.take(best)
+        return np.asarray(self.classes_[best])
 
 
 class Regressor(RegressorMixin, Model):  # type: ignore[misc]

@@ -4,6 +4,7 @@ An estimator inherits the groups that it takes. `dataclass` writes its `__init__
 theirs.
 """
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from inspect import cleandoc, get_annotations
@@ -11,7 +12,7 @@ from typing import Any, ClassVar, TypeVar, dataclass_transform
 
 import numpy as np
 
-from ._core import DEFAULT_MAX_MEMORY
+from ._core import DEFAULT_MAX_MEMORY, default_metric
 
 T = TypeVar("T")
 
@@ -32,7 +33,9 @@ def keywords(cls: type[T]) -> type[T]:
 def estimator(cls: type[T]) -> type[T]:
     """Completes a public estimator from the groups that it inherits."""
     groups = [cleandoc(base.__doc__ or "") for base in cls.__mro__ if base.__name__.endswith("Parameters")]
-    cls.__doc__ = "\n".join([cleandoc(cls.__doc__ or ""), "", "Parameters", "----------", *filter(None, groups)])
+    cls.__doc__ = "\n".join(
+        [cleandoc(cls.__doc__ or ""), "", "Parameters", "----------", *filter(None, groups)]
+    )
     return parameters(cls)
 
 
@@ -102,7 +105,10 @@ class MethodParameters:
     def __init_subclass__(cls, method: str | None = None, **others: Any) -> None:
         super().__init_subclass__(**others)
         if method:
-            cls._method, cls._own = method, tuple(name for name in get_annotations(cls) if name != "normalize")
+            cls._method, cls._own = (
+                method,
+                tuple(name for name in get_annotations(cls) if name != "normalize"),
+            )
 
     def _settings(self) -> dict[str, Any]:
         """The transform's settings, as the crate names them."""
@@ -114,7 +120,12 @@ class MethodParameters:
         return settings
 
     def _member(self, seed: int | None, share: float | None = None) -> dict[str, Any]:
-        return {"method": {self._method: self._settings()}, "normalize": self.normalize, "share": share, "seed": seed}
+        return {
+            "method": {self._method: self._settings()},
+            "normalize": self.normalize,
+            "share": share,
+            "seed": seed,
+        }
 
 
 @parameters
@@ -153,20 +164,27 @@ class SprocketParameters(MethodParameters, method="sprocket"):
         if isinstance(distance, str):
             return {**settings, "distance": {"name": distance, "parameters": given}, "mix": []}
         if not isinstance(distance, Mapping) or not distance:
-            raise ValueError(f"distance must be a name, or a dict of names and kernel counts, but is {distance!r}")
+            raise ValueError(
+                f"distance must be a name, or a dict of names and kernel counts, but is {distance!r}"
+            )
         if unknown := set(given) - set(distance):
-            raise ValueError(f"distance_params needs a dict for each of {list(distance)}, but has {list(unknown)}")
+            raise ValueError(
+                f"distance_params needs a dict for each of {list(distance)}, but has {list(unknown)}"
+            )
         mix = [({"name": name, "parameters": given.get(name, {})}, count) for name, count in distance.items()]
         return {**settings, "distance": mix[0][0], "mix": mix}
 
     @classmethod
     def _arguments(cls, settings: dict[str, Any]) -> dict[str, Any]:
+        def changed(metric: dict[str, Any]) -> dict[str, Any]:
+            return {} if metric == json.loads(default_metric(metric["name"])) else dict(metric["parameters"])
+
         arguments = dict(settings)
-        distance, given = settings["distance"]["name"], settings["distance"]["parameters"]
+        distance, given = settings["distance"]["name"], changed(settings["distance"])
         if mix := arguments.pop("mix"):
             distance = {metric["name"]: count for metric, count in mix}
-            given = {metric["name"]: metric["parameters"] for metric, _ in mix}
-        return {**arguments, "distance": distance, "distance_params": given}
+            given = {metric["name"]: changed(metric) for metric, _ in mix if changed(metric)}
+        return {**arguments, "distance": distance, "distance_params": given or None}
 
 
 @parameters

@@ -57,7 +57,9 @@ def draw_seed(random_state: Any) -> int:
         return int.from_bytes(random_state.bytes(4), "little")
     if is_whole(random_state) and 0 <= random_state < 2**64:
         return int(random_state)
-    raise ValueError(f"random_state must be None, a whole number from 0 or a RandomState, but is {random_state!r}")
+    raise ValueError(
+        f"random_state must be None, a whole number from 0 or a RandomState, but is {random_state!r}"
+    )
 
 
 def _plain(value: Any, name: str) -> Any:

@@ -33,7 +33,9 @@ def encode_labels(y: Any) -> tuple[Array, Array]:
             labels = np.array(labels.tolist())
     if labels.dtype.kind in "fc":
         if not np.isfinite(labels).all():
-            raise ValueError(f"the label of case {np.argmin(np.isfinite(labels))} is NaN or infinity; drop that case")
+            raise ValueError(
+                f"the label of case {np.argmin(np.isfinite(labels))} is NaN or infinity; drop that case"
+            )
         if type_of_target(labels) == "continuous":
             raise ValueError("Unknown label type: continuous. Use a regressor, or pass the labels as text")
     classes, indices = np.unique(labels, return_inverse=True)

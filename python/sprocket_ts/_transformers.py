@@ -41,7 +41,10 @@ class Transformer(MethodParameters, TransformerMixin, Native):  # type: ignore[m
         """
         series, notes = for_model(X), self._fit_notes(X)
         stratified = y is not None and getattr(self, "selection", None) == "stratified"
-        member, lengths = to_json(self._member(draw_seed(self.random_state))), to_json(self.lengths, "lengths")
+        member, lengths = (
+            to_json(self._member(draw_seed(self.random_state))),
+            to_json(self.lengths, "lengths"),
+        )
         classes, run = encode_labels(y)[1] if stratified else None, (count_threads(self.n_jobs), None)
         return self._adopt(_core.Fitted.fit_transformer(member, lengths, series, classes, run), notes)
 

@@ -1,4 +1,4 @@
-"""Our estimators as aeon's: ``Classifier(EnsembleClassifier())`` goes wherever an aeon classifier does."""
+"""Our estimators as aeon's: ``Classifier(EnsembleClassifier())`` is an aeon classifier."""
 
 from typing import Any, ClassVar
 

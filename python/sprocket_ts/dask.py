@@ -8,9 +8,9 @@ import math
 from typing import Any
 from uuid import uuid4
 
-import dask
 import dask.array as da
 import numpy as np
+from dask.base import compute, is_dask_collection
 from dask.delayed import delayed
 from dask.system import CPU_COUNT
 from distributed import default_client
@@ -39,7 +39,9 @@ def _whole_cases(X: Any) -> Any:
     if np.isnan(X.shape).any():
         X = X.copy().compute_chunk_sizes()
     if X.ndim not in (2, 3) or not X.size:
-        raise ValueError(f"X must be (cases, length) or (cases, channels, length), and not empty, but is {X.shape}")
+        raise ValueError(
+            f"X must be (cases, length) or (cases, channels, length), and not empty, but is {X.shape}"
+        )
     return X.rechunk((tuple(size for size in X.chunks[0] if size), *X.shape[1:]))
 
 
@@ -85,24 +87,27 @@ def _moments(accumulator: _core.Accumulator, X: Any) -> Any:
     sums = [chain for chain in sums if chain is not None]
     while len(sums) > 1:
         sums = [*sums[2:], sums[0] + sums[1]]
-    return sums[0].compute()
+    return np.require(sums[0].compute(), requirements=["C", "A"])  # what crossed the network may be unaligned
 
 
 def fit(estimator: Any, X: Any, y: Any = None, sample_weight: Any = None) -> Any:
     """A fitted copy of one of our ridge models or transformers.
 
-    `X` is a Dask array of (cases, length) or (cases, channels, length), with NaN for gaps and padding. `y` and
-    `sample_weight` are gathered on the client. A transformer is fitted on 4,096 evenly spaced cases.
+    `X` is a Dask array of (cases, length) or (cases, channels, length), with NaN for gaps and padding.
+    `y` and `sample_weight` are gathered on the client. A transformer is fitted on 4,096 evenly spaced
+    cases.
     """
     if not isinstance(estimator, Model | Transformer):
         raise TypeError(f"only our ridge models and transformers can be fitted on Dask, not {estimator!r}")
     model, X = clone(estimator), _whole_cases(X)
-    y, sample_weight = (given.compute() if dask.is_dask_collection(given) else given for given in (y, sample_weight))
+    y, sample_weight = (
+        given.compute() if is_dask_collection(given) else given for given in (y, sample_weight)
+    )
     if isinstance(model, Transformer):
         rows = np.linspace(0, len(X) - 1, min(len(X), _SAMPLE)).astype(int)
         return model.fit(X[rows].compute(), None if y is None else np.asarray(y)[rows])
     recipe, (targets, notes), run = model._recipe(), model._targets(y), (count_threads(model.n_jobs), None)
-    surveys = dask.compute(*(delayed(_survey)(*part) for part in _parts(X)))
+    surveys = compute(*(delayed(_survey)(*part) for part in _parts(X)))
     plan = _core.Plan(recipe, list(surveys), targets, as_weights(sample_weight))
     accumulator = plan.start(for_model(X[np.array(plan.sample())].compute()), run)
     fitted = plan.finish(None if accumulator is None else _moments(accumulator, X), run)

@@ -44,7 +44,9 @@ def _stack(ax: Axes, cases: list[Array], channel_names: Sequence[str] | None) ->
     return [0.9 * (case - (low + high) / 2) / span - np.arange(channels)[:, None] for case in cases]
 
 
-def importance(x: Any, support: Any, ax: Axes | None = None, *, channel_names: Sequence[str] | None = None) -> Axes:
+def importance(
+    x: Any, support: Any, ax: Axes | None = None, *, channel_names: Sequence[str] | None = None
+) -> Axes:
     """One series, coloured by the `support` that `inspection.explain` gave each point."""
     x, support = as_case(x), as_case(support, "support")
     if x.shape != support.shape:
@@ -54,7 +56,9 @@ def importance(x: Any, support: Any, ax: Axes | None = None, *, channel_names: S
     points = np.stack(np.broadcast_arrays(np.arange(x.shape[1]), heights), axis=-1)
     segments = np.stack([points[:, :-1], points[:, 1:]], axis=2).reshape(-1, 2, 2)
     limit = float(np.abs(support).max()) or 1.0
-    lines = LineCollection(list(segments), cmap=_AGAINST_AND_FOR, norm=Normalize(-limit, limit), linewidth=2, capstyle="round")
+    lines = LineCollection(
+        list(segments), cmap=_AGAINST_AND_FOR, norm=Normalize(-limit, limit), linewidth=2, capstyle="round"
+    )
     lines.set_array(((support[:, :-1] + support[:, 1:]) / 2).ravel())
     ax.add_collection(lines)
     ax.autoscale_view()
@@ -63,9 +67,15 @@ def importance(x: Any, support: Any, ax: Axes | None = None, *, channel_names: S
 
 
 def prototypes(
-    x: Any, X: Any, indices: Sequence[int] | Array, ax: Axes | None = None, *, y: Any = None, channel_names: Sequence[str] | None = None
+    x: Any,
+    X: Any,
+    indices: Sequence[int] | Array,
+    ax: Axes | None = None,
+    *,
+    y: Any = None,
+    channel_names: Sequence[str] | None = None,
 ) -> Axes:
-    """One series over the training cases ``X[indices]`` that `inspection.nearest_prototypes` found, labelled by `y`."""
+    """One series over the training cases that `inspection.nearest_prototypes` found, labelled by `y`."""
     rows = getattr(X, "iloc", X)
     cases = [as_case(x), *(as_case(rows[index]) for index in indices)]
     ax = _axes(ax, height=min(9, 2.8 + 0.4 * len(cases[0])))

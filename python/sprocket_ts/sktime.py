@@ -1,4 +1,4 @@
-"""Our estimators as sktime's: ``Classifier(EnsembleClassifier())`` goes wherever an sktime classifier does."""
+"""Our estimators as sktime's: ``Classifier(EnsembleClassifier())`` is an sktime classifier."""
 
 from typing import Any, ClassVar
 
@@ -18,7 +18,7 @@ __all__ = ["Classifier", "Regressor", "Transformer"]
 _TAGS = {
     "authors": "sprocket-ts",
     "maintainers": "sprocket-ts",
-    "X_inner_mtype": ["numpy3D", "df-list"],
+    "X_inner_mtype": ["df-list", "numpy3D"],
     "capability:missing_values": True,
     "capability:multivariate": True,
     "capability:random_state": True,
@@ -41,7 +41,9 @@ class _Wrapper:
         super().__init__()
 
     def _fit(self, X: Any, y: Any = None) -> Any:
-        self.estimator_ = fitted_copy(self.estimator, self._default, _cases(X), y, random_state=self.random_state)
+        self.estimator_ = fitted_copy(
+            self.estimator, self._default, _cases(X), y, random_state=self.random_state
+        )
         return self
 
     @classmethod

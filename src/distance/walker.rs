@@ -24,7 +24,7 @@ use crate::simd::{Float, splat};
 pub(super) struct Cell<V> {
     /// x_i - y_j.
     pub difference: V,
-    /// 1. The edit rules are nearly all additions, and AMD's CPUs add and multiply in different units. Writing
+    /// One. The edit rules are nearly all additions, and AMD's CPUs add and multiply in different units. Writing
     /// some sums as multiply-adds by this keeps both busy, for the same result 10 to 20% sooner.
     pub one: V,
     /// [`Rule::gap`] of x and of y.

@@ -32,6 +32,12 @@ pub(super) fn class_name(label: &str) -> String {
     crate::class_name(label)
 }
 
+/// A metric with its default parameters, as JSON.
+#[pyfunction]
+pub(super) fn default_metric(name: &str) -> PyResult<String> {
+    Ok(serde_json::json!(Metric::named(name, BTreeMap::<String, f64>::new())?).to_string())
+}
+
 #[derive(IntoPyObject)]
 pub(super) enum FileTargets {
     Labels(Vec<String>, Vec<u32>),

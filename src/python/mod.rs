@@ -12,7 +12,8 @@ use pyo3::prelude::*;
 mod _core {
     #[pymodule_export]
     use super::functions::{
-        class_name, default_threads, distance, fill_gaps, pairwise_distances, read, ridge, simd_level,
+        class_name, default_metric, default_threads, distance, fill_gaps, pairwise_distances, read, ridge,
+        simd_level,
     };
     #[pymodule_export]
     use super::models::Fitted;

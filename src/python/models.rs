@@ -12,6 +12,9 @@ use super::call::{Run, about_file, settings};
 use super::input::{GivenTargets, Weights, weights, with_source};
 use crate::{Member, Model, Recipe, Saved, Transformer};
 
+/// An array's name, type, shape and bytes.
+type NamedArray<'py> = (String, String, Vec<usize>, Bound<'py, PyArray1<u8>>);
+
 /// A fitted model or transformer. It never changes, so threads can share it.
 #[pyclass(frozen, module = "sprocket_ts._core")]
 pub(super) struct Fitted(pub Saved);
@@ -133,8 +136,8 @@ impl Fitted {
             .into_pyarray(py))
     }
 
-    /// The fitted state: for each array its name, type, shape and bytes.
-    fn arrays<'py>(&self, py: Python<'py>) -> Vec<(String, String, Vec<usize>, Bound<'py, PyArray1<u8>>)> {
+    /// The fitted state.
+    fn arrays<'py>(&self, py: Python<'py>) -> Vec<NamedArray<'py>> {
         let bytes = self.0.to_bytes();
         let tensors = safetensors::SafeTensors::deserialize(&bytes).expect("the bytes were just written");
         let entry = |(name, view): (&str, safetensors::tensor::TensorView)| {

@@ -68,7 +68,10 @@ pub fn fill_gaps(
     context: &Context,
 ) -> Result<(Vec<Array2<f64>>, bool)> {
     let survey = Survey::of_shapes(source, context)?;
-    let padded = padded.unwrap_or_else(|| survey.is_unequal(0..source.cases()));
+    let padded = match padded {
+        Some(padded) => padded,
+        None => survey.layout(0..source.cases(), None)?.lengths.is_some(),
+    };
     let fill = |case| {
         let (channels, length) = source.extent(case);
         let length = if padded { without_tail(source, case) } else { length };

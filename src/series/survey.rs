@@ -163,7 +163,7 @@ impl Survey {
     }
 
     /// Whether the chosen cases differ in length, outright or through NaN padding.
-    pub(crate) fn is_unequal(&self, chosen: impl Iterator<Item = usize>) -> bool {
+    fn is_unequal(&self, chosen: impl Iterator<Item = usize>) -> bool {
         let mut first = None;
         chosen.map(|case| self.cases[case]).any(|case| {
             *first.get_or_insert(case.length) != case.length

@@ -69,17 +69,19 @@ def explain(model: Any, x: Any, *, target: int | None = None) -> Array:
         for fall, span in zip((whole - _outputs(model, copies)) @ contrast, batch, strict=True):
             falls[span] += fall
             covers[span] += 1
-    return falls / np.maximum(covers, 1)
+    return np.asarray(falls / np.maximum(covers, 1))
 
 
 def nearest_prototypes(model: Any, x: Any, n: int = 5) -> Array:
-    """The `n` prototypes that SPROCKET finds closest to `x`, nearest first, as indices into the training data.
+    """The training indices of the `n` prototypes that SPROCKET finds closest to `x`, nearest first.
 
     `model` is a `Sprocket`, or a model with one among its transforms. A training case's distance is its mean
     over the kernels that it is a prototype for, each relative to that kernel's usual distance from `x`.
     """
     check_is_fitted(model)
-    sprocket = next((member for member in getattr(model, "transforms_", [model]) if isinstance(member, Sprocket)), None)
+    sprocket = next(
+        (member for member in getattr(model, "transforms_", [model]) if isinstance(member, Sprocket)), None
+    )
     if sprocket is None:
         raise TypeError(f"{type(model).__name__} has no SPROCKET transform, and so no prototypes")
     if n < 1:

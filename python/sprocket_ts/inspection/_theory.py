@@ -38,8 +38,8 @@ def mutual_coherence(first: Any, second: Any, dilations: tuple[int, int] = (1, 1
 def coherence_bound(length: int, taps: int, threshold: float) -> float:
     """The bound N (K - 1) / (2 K a²) on the chance that a random kernel's `coherence` exceeds `threshold`.
 
-    For 7 taps or more it is above 1 from length 3 on, whatever the threshold up to 1. So it says nothing about
-    any real series, and shows only which way the chance moves.
+    For 7 taps or more it is above 1 from length 3 on, whatever the threshold up to 1. So it says nothing
+    about any real series, and shows only which way the chance moves.
     """
     if length < 1 or taps < 1 or threshold <= 0:
         raise ValueError("length, taps and threshold must be positive")
@@ -67,14 +67,16 @@ def effective_dimension(features: Any, shares: Sequence[float] = (0.9, 0.95)) ->
     """How many principal components of (cases, features) hold each of `shares` of the variance."""
     if not all(0 < share <= 1 for share in shares):
         raise ValueError(f"shares must be above 0 and at most 1, but are {shares}")
-    return tuple(int(count) + 1 for count in np.searchsorted(variance_curve(features), np.asarray(shares) - 1e-12))
+    return tuple(
+        int(count) + 1 for count in np.searchsorted(variance_curve(features), np.asarray(shares) - 1e-12)
+    )
 
 
 def lipschitz_bound(n_features: int, length: int, noise: float = 1.0, confidence: float = 0.995) -> float:
     """What `noise_sensitivity` stays below with that confidence, for features that lie in [0, 1], as PPVs do.
 
-    It is the root of `n_features` over a low quantile of the noise's squared norm. For 10,000 features, length
-    80 and unit noise that is 13.98, the root of 195.4. With several channels, `length` counts all points.
+    It is the root of `n_features` over a low quantile of the noise's squared norm. For 10,000 features,
+    length 80 and unit noise that is 13.98. With several channels, `length` counts all points.
     """
     from scipy.stats import chi2
 
@@ -89,7 +91,13 @@ def _moves(transformer: Any, x: Array, changed: Array, columns: Any) -> Array:
 
 
 def noise_sensitivity(
-    transformer: Any, x: Any, noise: float = 1.0, draws: int = 100, *, columns: Any = slice(None), random_state: Any = None
+    transformer: Any,
+    x: Any,
+    noise: float = 1.0,
+    draws: int = 100,
+    *,
+    columns: Any = slice(None),
+    random_state: Any = None,
 ) -> Array:
     """For each of `draws` draws of Gaussian noise on `x`, how far the features move over how far `x` does.
 
@@ -102,7 +110,9 @@ def noise_sensitivity(
     return np.asarray(_moves(transformer, x, x + added, columns) / np.linalg.norm(added, axis=(1, 2)))
 
 
-def shift_sensitivity(transformer: Any, x: Any, shifts: Sequence[int] = (1, 2, 5, 10), *, columns: Any = slice(None)) -> Array:
+def shift_sensitivity(
+    transformer: Any, x: Any, shifts: Sequence[int] = (1, 2, 5, 10), *, columns: Any = slice(None)
+) -> Array:
     """How far the features move under each circular shift of `x`: not at all for a circular `Rocket`."""
     x = as_case(x)
     return _moves(transformer, x, np.stack([np.roll(x, shift, axis=1) for shift in shifts]), columns)
