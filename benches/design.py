@@ -6,10 +6,9 @@ the kernels chosen by the head better than a quarter drawn at random?
 
 import numpy as np
 import pandas as pd
+import sprocket_ts as st
 from archive import data_sets, parser
 from harness import row, table
-
-import sprocket_ts as st
 from sprocket_ts import _core
 
 

@@ -32,6 +32,15 @@ def walks(cases, channels, length, seed=0):
     )
 
 
+def write_ts(path, X, classes=2):
+    """Writes `X` as a .ts file whose labels take turns, and returns its path."""
+    header = f"@problemName p\n@timeStamps false\n@univariate {X.shape[1] == 1}\n@equalLength true\n"
+    header += f"@classLabel true {' '.join(map(str, range(classes)))}\n@data\n"
+    series = (":".join(",".join(f"{value:.6f}" for value in channel) for channel in x) for x in X)
+    path.write_text(header + "".join(f"{line}:{case % classes}\n" for case, line in enumerate(series)))
+    return str(path)
+
+
 def row(*cells):
     print("| " + " | ".join(f"{c:.3g}" if isinstance(c, float) else str(c) for c in cells) + " |", flush=True)
 

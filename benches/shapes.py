@@ -13,10 +13,10 @@ import sprocket_ts as st
 from aeon.classification import convolution_based as aeon
 from aeon.classification.distance_based import KNeighborsTimeSeriesClassifier
 from aeon.classification.interval_based import QUANTClassifier
-from aeon.datasets import load_from_ts_file, save_to_ts_file
+from aeon.datasets import load_from_ts_file
 from distances import PEERS as DISTANCE_PEERS
 from distances import part
-from harness import row, table, times, walks
+from harness import row, table, times, walks, write_ts
 from harness import seconds as any_seconds
 from peer_distances import peer_seconds
 from peer_transforms import PEERS
@@ -28,7 +28,7 @@ seconds = partial(any_seconds, budget=0.03)
 SHAPES = {
     "1 case": (1, 1, 33, 2, ""),
     "7 cases": (7, 1, 33, 2, ""),
-    "10,000 cases": (10_000, 1, 9, 2, ""),
+    "10,000 cases": (10_000, 1, 12, 2, ""),
     "length 9": (60, 1, 9, 2, ""),
     "length 777": (24, 1, 777, 2, ""),
     "length 10,000": (4, 1, 10_000, 2, ""),
@@ -79,9 +79,9 @@ def classify(cls, X, y, new):
         new = new[: max(1, int(1e9 / len(X) / X.shape[2] ** 2))]
 
     def job(make):
-        return lambda: make(n_jobs=1).fit(X, y).predict(new)
+        return lambda: make().fit(X, y).predict(new)
 
-    return ratio(partial(job, cls), partial(job, CLASSIFIERS[cls]))
+    return ratio(partial(job, partial(cls, n_jobs=1)), partial(job, CLASSIFIERS[cls]))
 
 
 def against_distances(X, new, radius, job, count):
@@ -109,14 +109,7 @@ def pairwise(X, _, new):
 
 
 def written(folder, name, X, y):
-    save_to_ts_file(
-        np.ascontiguousarray(X),
-        np.resize(y, len(X)).astype(str),
-        label_type="classification",
-        path=folder,
-        problem_name=name,
-    )
-    return f"{folder}/{name}.ts"
+    return write_ts(Path(folder, f"{name}.ts"), X, y.max() + 1)
 
 
 def read(folder, _, y, new):

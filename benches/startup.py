@@ -9,7 +9,7 @@ from pathlib import Path
 
 import sprocket_ts as st
 from aeon.datasets import load_from_ts_file
-from harness import row, seconds, table, timed, times, walks
+from harness import row, seconds, table, timed, times, walks, write_ts
 
 OURS = "import sprocket_ts as st; st.EnsembleClassifier().fit(*st.read({0!r})).predict(st.read({1!r})[0])"
 AEON = """from aeon.classification.convolution_based import MultiRocketHydraClassifier as Model
@@ -22,17 +22,6 @@ def python(*arguments, **environment):
     return subprocess.run(
         [sys.executable, *arguments], env={**os.environ, **environment}, capture_output=True, check=True
     ).stdout
-
-
-def write(path, X):
-    lines = (
-        ":".join(",".join(f"{value:.6f}" for value in channel) for channel in x) + f":{case % 2}\n"
-        for case, x in enumerate(X)
-    )
-    header = f"@problemName p\n@timeStamps false\n@univariate {X.shape[1] == 1}\n"
-    header += "@equalLength true\n@classLabel true 0 1\n@data\n"
-    path.write_text(header + "".join(lines))
-    return str(path)
 
 
 def main():
@@ -53,14 +42,14 @@ def main():
         compare("GunPoint, against aeon's first run", ours, gunpoint, warm=False)
         compare("GunPoint, against its later runs", ours, gunpoint)
         for shape in [(7, 1, 9), (1000, 1, 33), (24, 3, 777), (24, 200, 33), (4, 1, 10_000)]:
-            files = [write(Path(folder, "data.ts"), walks(*shape))] * 2
+            files = [write_ts(Path(folder, "data.ts"), walks(*shape))] * 2
             compare(
                 f"command line, {shape}",
                 partial(python, "-m", "sprocket_ts", "evaluate", *files, "--model", "ensemble"),
                 files,
             )
 
-        large = write(Path(folder, "large.ts"), walks(3500, 3, 500))
+        large = write_ts(Path(folder, "large.ts"), walks(3500, 3, 500))
         mine, theirs = (seconds(partial(read, large)) for read in (st.read, load_from_ts_file))
         row(f"reading {os.path.getsize(large) / 1e6:.0f} MB of .ts", mine, theirs, times(theirs / mine))
 

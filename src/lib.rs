@@ -53,3 +53,7 @@ pub use series::{Layout, Lengths, MAX_LENGTH, Source, Survey, Value, fill_gaps};
 pub use simd::{Float, SimdLevel};
 pub use targets::{Label, Targets};
 pub use transform::{Hydra, Method, MiniRocket, MultiRocket, Padding, Quant, Rocket, Selection, Sprocket};
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/rust.md")]
+struct Manual;

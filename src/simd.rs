@@ -73,6 +73,12 @@ impl Float for f64 {
     }
 }
 
+/// Whether no value is NaN or infinite. It never stops early, so the compiler can vectorise it.
+#[inline(always)]
+pub(crate) fn all_finite<T: Float>(values: &[T]) -> bool {
+    values.iter().fold(true, |all, &value| all & (value * T::default() == T::default()))
+}
+
 /// A vector with `value` in every lane.
 #[inline(always)]
 pub(crate) fn splat<S: Simd, T: Float>(simd: S, value: f64) -> T::Lanes<S> {

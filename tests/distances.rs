@@ -143,6 +143,28 @@ fn long_series_keep_their_precision_in_f32() {
     }
 }
 
+/// Wide bands skip the cells that cost more than the diagonal does. Similar series lose the most that way.
+#[test]
+fn skipping_dear_cells_changes_no_distance() {
+    let mut random = generator(2);
+    for (metric, round) in
+        Metric::ALL[1..].iter().flat_map(|&metric| (0..6).map(move |round| (metric, round)))
+    {
+        let mut wave = |case: usize| {
+            let (length, delay) =
+                (330 + round % 2 * 9 * case, random.random_range(0.0..[0.1, 3.0, 30.0][round / 2]));
+            Array2::from_shape_fn((1, length), |(_, time)| 3.0 * ((time as f64 - delay) / 20.0).sin())
+                + noise((1, length), &mut random) / 50.0
+        };
+        let (x, y): ([_; 1], Vec<_>) = ([wave(1)], (0..[1, 5, 17][round % 3]).map(&mut wave).collect());
+        for window in [Window::Full, Window::Steps(160)] {
+            let truth = Array2::from_shape_fn((1, y.len()), |(_, j)| expected(&x[0], &y[j], metric, window));
+            check::<f64>(&x, Some(&y), metric, window, &truth, 1e-12);
+            check::<f32>(&x, Some(&y), metric, window, &truth, 1e-4);
+        }
+    }
+}
+
 #[test]
 fn unusable_input_is_an_error() {
     let fine = array![[1.0_f32, 2.0]];

@@ -23,6 +23,14 @@ def test_matches_aeon(metric):
     )
 
 
+@pytest.mark.parametrize("metric", ["euclidean", "dtw", "wdtw", "adtw", "erp", "twe", "msm"])
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_one_pair_is_an_entry_of_the_matrix(metric, dtype):
+    X = waves(9)[0].astype(dtype)
+    for Z in (X, X[:, 0], X[:, 0, ::-2]):
+        assert [distance(Z[0], z, metric, 3) for z in Z] == pairwise_distances(Z, None, metric, 3)[0].tolist()
+
+
 def test_known_values():
     assert distance([1, 5], [5], "erp") == 1
     assert distance([[0, 3], [0, 0]], [[0, 0], [4, 0]], "euclidean") == 5
@@ -67,7 +75,7 @@ def test_types_and_layouts():
         ({"x": [1, np.nan]}, "NaN at step 1"),
         ({"y": [np.inf]}, "infinity"),
         ({"x": np.ones((2, 3))}, "channels"),
-        ({"x": []}, "empty"),
+        ({"x": []}, "minimum of 1"),
         ({"x": [1, 2, 3], "metric": "euclidean"}, "equal lengths"),
         ({"metric": "DTW"}, "choose from"),
         ({"nu": 1}, "msm has no parameter"),
@@ -77,7 +85,7 @@ def test_types_and_layouts():
 )
 def test_errors(arguments, message):
     with pytest.raises(ValueError, match=message):
-        distance(**{"x": [1, 2], "y": [3, 4], **arguments})
+        distance(**{"x": [1, 2], "y": np.array([3.0, 4.0]), **arguments})
 
 
 @pytest.mark.parametrize("neighbors", [1, 4])

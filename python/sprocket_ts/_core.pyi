@@ -27,7 +27,6 @@ _Floats: TypeAlias = NDArray[np.float64]
 _Series: TypeAlias = NDArray[Any] | tuple[NDArray[Any], list[int]]
 _Targets: TypeAlias = tuple[str, NDArray[np.uint32]] | _Floats
 _Run: TypeAlias = tuple[int, Callable[[int, int], None] | None]
-_Measure: TypeAlias = tuple[str, dict[str, float], object]
 _Path: TypeAlias = str | PathLike[str]
 
 DEFAULT_MAX_MEMORY: int
@@ -82,7 +81,15 @@ def fill_gaps(series: _Series, padded: bool | None, run: _Run) -> tuple[list[_Fl
 def ridge(
     features: NDArray[np.float32], targets: _Floats, weights: _Floats, alphas: Sequence[float], run: _Run
 ) -> tuple[_Floats, _Floats, float, _Floats]: ...
-def distance(x: NDArray[Any], y: NDArray[Any], measure: _Measure) -> float: ...
+def distance(
+    x: object, y: object, metric: str, window: object, parameters: dict[str, float]
+) -> float | None: ...
 def pairwise_distances(
-    x: _Series, y: _Series | None, single: bool, measure: _Measure, run: _Run
+    x: _Series,
+    y: _Series | None,
+    single: bool,
+    metric: str,
+    window: object,
+    parameters: dict[str, float],
+    run: _Run,
 ) -> NDArray[Any]: ...

@@ -15,16 +15,14 @@ def distance(
     x: Any, y: Any, metric: str = "msm", window: int | float | str | None = None, **params: float
 ) -> float:
     """The distance between two series, each (length,) or (channels, length). See `pairwise_distances`."""
-    if not (
-        type(x) is type(y) is np.ndarray
-        and x.dtype is y.dtype is _DOUBLE
-        and x.flags.aligned
-        and y.flags.aligned
-    ):
-        x, y = as_case(x, "x"), as_case(y, "y")
-        if not x.dtype == y.dtype == _SINGLE:
-            x, y = x.astype(_DOUBLE), y.astype(_DOUBLE)
-    return _core.distance(x, y, (metric, params, window))
+    found = _core.distance(x, y, metric, window, params)  # which takes plain float arrays as they are
+    if found is None:
+        found = float(
+            pairwise_distances(as_case(x, "x")[None], as_case(y, "y")[None], metric, window, 1, **params)[
+                0, 0
+            ]
+        )
+    return found
 
 
 def pairwise_distances(
@@ -58,5 +56,5 @@ def pairwise_distances(
         (series.values if isinstance(series, Ragged) else series).dtype == _SINGLE for series in given
     )
     first, *second = (with_dtype(series, _SINGLE if single else _DOUBLE) for series in given)
-    measure, run = (metric, params, window), (count_threads(n_jobs), None)
-    return _core.pairwise_distances(first, second[0] if second else None, single, measure, run)
+    run = count_threads(n_jobs), None
+    return _core.pairwise_distances(first, second[0] if second else None, single, metric, window, params, run)

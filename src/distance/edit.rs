@@ -2,7 +2,7 @@
 
 use fearless_simd::{Simd, prelude::*};
 
-use super::walker::{Cell, Rule};
+use super::rule::{Cell, Rule};
 
 #[inline(always)]
 fn cheapest<S: Simd, V: SimdFloat<S>>(c: &Cell<V>, matched: V) -> V {
@@ -68,6 +68,8 @@ impl<S: Simd, V: SimdFloat<S>> Rule<S, V> for Twe<V::Element> {
 pub(super) struct Msm<T>(pub T);
 
 impl<S: Simd, V: SimdFloat<S>> Rule<S, V> for Msm<V::Element> {
+    const RESULT_IS_CARRIED: bool = true;
+    const COST_PER_DISTANCE: f64 = 2.0;
     const CARRIES: bool = true;
     const GAPS: bool = true;
 
@@ -81,10 +83,5 @@ impl<S: Simd, V: SimdFloat<S>> Rule<S, V> for Msm<V::Element> {
         let a = c.difference.abs();
         let cost = cheapest(&c, a);
         (cost, c.one.mul_add(a, cost))
-    }
-
-    #[inline(always)]
-    fn result(self, _cost: V, carry: V) -> V {
-        carry / V::Element::from(2_u8)
     }
 }

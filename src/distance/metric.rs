@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{ensure, in_range};
+use crate::error::in_range;
 use crate::{Error, Result};
 
 const MAX_PARAMETER: f64 = 1e30;
@@ -78,11 +78,12 @@ impl Metric {
             Error::Invalid(format!("there is no distance \"{name}\"; choose from {names}"))
         })?;
         for (key, value) in parameters {
-            let (key, mut known) = (key.as_ref(), metric.parameters());
-            let names: Vec<_> = known.iter().map(|parameter| parameter.0).collect();
-            let position = names.iter().position(|&known| known == key);
-            ensure!(position.is_some(), "{name} has no parameter \"{key}\"; it takes {names:?}");
-            *known[position.unwrap_or(0)].1 = value;
+            let key = key.as_ref();
+            let Some((_, known)) = metric.parameters().find(|known| known.0 == key) else {
+                let names: Vec<_> = metric.parameters().map(|known| known.0).collect();
+                return Err(Error::Invalid(format!("{name} has no parameter \"{key}\"; it takes {names:?}")));
+            };
+            *known = value;
         }
         metric.check()?;
         Ok(metric)
@@ -101,21 +102,20 @@ impl Metric {
         }
     }
 
-    fn parameters(&mut self) -> Vec<(&'static str, &mut f64)> {
-        match self {
-            Self::Euclidean | Self::Dtw => vec![],
-            Self::Wdtw { g } | Self::Erp { g } => vec![("g", g)],
-            Self::Adtw { warp_penalty } => vec![("warp_penalty", warp_penalty)],
-            Self::Twe { nu, lmbda } => vec![("nu", nu), ("lmbda", lmbda)],
-            Self::Msm { c } => vec![("c", c)],
-        }
+    fn parameters(&mut self) -> impl Iterator<Item = (&'static str, &mut f64)> {
+        let (first, second) = match self {
+            Self::Euclidean | Self::Dtw => (None, None),
+            Self::Wdtw { g } | Self::Erp { g } => (Some(("g", g)), None),
+            Self::Adtw { warp_penalty } => (Some(("warp_penalty", warp_penalty)), None),
+            Self::Twe { nu, lmbda } => (Some(("nu", nu)), Some(("lmbda", lmbda))),
+            Self::Msm { c } => (Some(("c", c)), None),
+        };
+        first.into_iter().chain(second)
     }
 
     pub(crate) fn check(mut self) -> Result<()> {
         let lowest = if matches!(self, Self::Erp { .. }) { -MAX_PARAMETER } else { 0.0 };
-        self.parameters()
-            .into_iter()
-            .try_for_each(|(name, value)| in_range(name, *value, lowest..=MAX_PARAMETER))
+        self.parameters().try_for_each(|(name, value)| in_range(name, *value, lowest..=MAX_PARAMETER))
     }
 }
 
@@ -136,7 +136,7 @@ impl TryFrom<Named> for Metric {
 
 impl From<Metric> for Named {
     fn from(mut metric: Metric) -> Self {
-        let parameters = metric.parameters().into_iter().map(|(name, value)| (name.into(), *value)).collect();
+        let parameters = metric.parameters().map(|(name, value)| (name.into(), *value)).collect();
         Self { name: metric.name().into(), parameters }
     }
 }

@@ -2,10 +2,13 @@
 //!
 //! The six elastic distances share one [`walker`]; each is a small cell rule in [`warping`] or [`edit`].
 
+mod band;
 mod edit;
 mod euclidean;
 mod metric;
 mod pairwise;
+mod rule;
+mod tile;
 mod walker;
 mod warping;
 mod window;

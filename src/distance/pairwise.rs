@@ -4,31 +4,19 @@ use std::borrow::Cow;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use fearless_simd::{Simd, dispatch, prelude::*};
+use fearless_simd::dispatch;
 use ndarray::{Array2, ArrayView2};
 
 use super::euclidean::squares;
-use super::{Metric, Walker, Window};
+use super::tile::{Case, fill, one_pair};
+use super::{Metric, Window};
 use crate::error::{ensure, zeros};
 use crate::parallel::ranges;
-use crate::simd::{Float, MAX_LANES, interleave};
-use crate::{Context, Result};
+use crate::simd::{Float, MAX_LANES, all_finite};
+use crate::{Context, Result, SimdLevel};
 
 /// Nanoseconds of work in one task.
 const TASK_COST: f64 = 5e6;
-
-/// A case in one piece, channel after channel.
-struct Case<'a, T: Float> {
-    number: usize,
-    length: usize,
-    values: Cow<'a, [T]>,
-}
-
-impl<T: Float> Case<'_, T> {
-    fn channel(&self, channel: usize) -> &[T] {
-        &self.values[channel * self.length..][..self.length]
-    }
-}
 
 /// The cases of one argument, shortest first, so that those sharing a vector have similar bands.
 fn gather<'a, T: Float>(
@@ -53,10 +41,9 @@ fn gather<'a, T: Float>(
 }
 
 fn check_finite<T: Float>(name: &str, cases: &[Case<T>], context: &Context) -> Result<()> {
-    let finite = |value: &T| *value * T::default() == T::default();
     for case in cases {
-        if !dispatch!(context.level(), _ => case.values.iter().fold(true, |all, value| all & finite(value))) {
-            let at = case.values.iter().position(|value| !finite(value)).unwrap_or(0);
+        if !dispatch!(context.level(), _ => all_finite(&case.values)) {
+            let at = case.values.iter().position(|&value| !all_finite(&[value])).unwrap_or(0);
             let (number, channel, step) = (case.number, at / case.length, at % case.length);
             let what = if case.values[at].into().is_nan() { "NaN" } else { "infinity" };
             ensure!(
@@ -78,6 +65,20 @@ fn check_finite<T: Float>(name: &str, cases: &[Case<T>], context: &Context) -> R
 /// # Ok::<(), sprocket_ts::Error>(())
 /// ```
 pub fn distance<T: Float>(x: ArrayView2<T>, y: ArrayView2<T>, metric: Metric, window: Window) -> Result<T> {
+    // A short pair takes less time than setting up a matrix. Anything else, errors too, goes that way.
+    if let (Some(xs), Some(ys), 1.., 1..) = (x.to_slice(), y.to_slice(), x.len(), y.len())
+        && metric.check().and(window.check()).is_ok()
+    {
+        let found = dispatch!(SimdLevel::best().level, simd => match metric {
+            Metric::Euclidean if x.dim() == y.dim() => Some(T::from_f64(squares(simd, [xs], [ys])[0][0].into().sqrt())),
+            Metric::Euclidean => None,
+            _ if x.nrows() == 1 && y.nrows() == 1 && all_finite(xs) && all_finite(ys) => Some(one_pair(simd, metric, window, xs, ys)),
+            _ => None,
+        });
+        if let Some(found) = found.filter(|&found| all_finite(&[found])) {
+            return Ok(found);
+        }
+    }
     Ok(pairwise_distances(&[x.view()], Some(&[y.view()]), metric, window, &Context::new(1))?[(0, 0)])
 }
 
@@ -129,91 +130,37 @@ pub fn pairwise_distances<T: Float>(
     let (rows, columns) = if swapped { (others, &xs[..]) } else { (&xs[..], others) };
     let mut matrix = zeros(xs.len(), others.len())?;
     let out = Mutex::new(if swapped { matrix.view_mut().reversed_axes() } else { matrix.view_mut() });
-    let tile = ((TASK_COST / (pair_cost * MAX_LANES as f64)) as usize).clamp(1, 1024);
-    let tasks = ranges(columns.len(), MAX_LANES).flat_map(|block| {
-        ranges(if symmetric { block.end } else { rows.len() }, tile).map(move |tile| (tile, block.clone()))
+    let blocks = ((TASK_COST / (pair_cost * MAX_LANES as f64)) as usize).clamp(1, 1024);
+    let span = MAX_LANES * if symmetric { 1 } else { (blocks / rows.len()).clamp(1, 16) };
+    let tasks = ranges(columns.len(), span).flat_map(|span| {
+        ranges(if symmetric { span.end } else { rows.len() }, blocks).map(move |tile| (tile, span.clone()))
     });
     let (level, finite) = (context.level(), AtomicBool::new(true));
-    context.run(pair_cost * (rows.len() * columns.len()) as f64, tasks, |(tile, block)| {
-        let (rows, columns) = (&rows[tile], &columns[block]);
-        let mut found = vec![[T::default(); MAX_LANES]; rows.len()];
-        dispatch!(level, simd => match metric {
-            Metric::Euclidean => euclidean(simd, rows, columns, &mut found),
-            _ => elastic(Walker::new(simd, metric, window), simd, rows, columns, &mut found),
+    context.run(pair_cost * (rows.len() * columns.len()) as f64, tasks, |(tile, span)| {
+        let (rows, columns) = (&rows[tile], &columns[span]);
+        let mut found = vec![[T::default(); MAX_LANES]; rows.len() * columns.len().div_ceil(MAX_LANES)];
+        dispatch!(level, simd => {
+            fill(simd, metric, window, rows, columns, &mut found);
+            finite.fetch_and(all_finite(found.as_flattened()), Ordering::Relaxed);
         });
-        if !found.as_flattened().iter().fold(true, |all, &value| all & value.into().is_finite()) {
-            finite.store(false, Ordering::Relaxed);
-        }
         let mut out = out.lock().expect("no task panicked");
-        for (row, found) in rows.iter().zip(found) {
-            for (column, value) in columns.iter().zip(found) {
-                if !symmetric {
-                    out[(row.number, column.number)] = value;
-                } else if (row.length, row.number) < (column.length, column.number) {
-                    (out[(row.number, column.number)], out[(column.number, row.number)]) = (value, value);
-                }
+        for (columns, found) in columns.chunks(MAX_LANES).zip(found.chunks(rows.len())) {
+            for (row, found) in rows.iter().zip(found) {
+                let mut line = out.row_mut(row.number);
+                columns.iter().zip(found).for_each(|(column, &value)| line[column.number] = value);
             }
         }
         Ok(())
     })?;
+    // The blocks cover one triangle in order of length; the other is its mirror image.
+    for (index, row) in xs.iter().enumerate().filter(|_| symmetric) {
+        xs[..index]
+            .iter()
+            .for_each(|column| matrix[(row.number, column.number)] = matrix[(column.number, row.number)]);
+    }
     if !finite.into_inner() {
         check_values()?;
         ensure!(false, "a distance overflows {}; rescale the series", std::any::type_name::<T>());
     }
     Ok(matrix)
-}
-
-#[inline(always)]
-fn elastic<S: Simd, T: Float>(
-    mut walker: Walker<S, T>,
-    simd: S,
-    rows: &[Case<T>],
-    columns: &[Case<T>],
-    out: &mut [[T; MAX_LANES]],
-) {
-    let lanes = T::Lanes::<S>::LEN;
-    let (mut x, mut y) = (Vec::new(), Vec::new());
-    for (group, columns) in columns.chunks(lanes).enumerate() {
-        let lengths: Vec<_> = columns.iter().map(|case| case.length).collect();
-        for channel in 0..rows[0].values.len() / rows[0].length {
-            interleave(simd, &columns.iter().map(|case| case.channel(channel)).collect::<Vec<_>>(), &mut y);
-            for (row, out) in rows.iter().zip(out.iter_mut()) {
-                x.resize(row.length, y[0]);
-                for (lanes, &point) in x.iter_mut().zip(row.channel(channel)) {
-                    *lanes = T::Lanes::<S>::splat(simd, point);
-                }
-                let found = walker.walk(&x, &y, &lengths);
-                for (out, &found) in out[group * lanes..].iter_mut().zip(&found.as_slice()[..columns.len()]) {
-                    *out += found;
-                }
-            }
-        }
-    }
-}
-
-#[inline(always)]
-fn euclidean<S: Simd, T: Float>(simd: S, rows: &[Case<T>], columns: &[Case<T>], out: &mut [[T; MAX_LANES]]) {
-    /// `N` cases from `first` on; the last case stands in for any that are missing.
-    fn tile<'a, T: Float, const N: usize>(cases: &'a [Case<T>], first: usize) -> [&'a [T]; N] {
-        std::array::from_fn(|i| &*cases[(first + i).min(cases.len() - 1)].values)
-    }
-    let (fours, rest) = out.as_chunks_mut::<4>();
-    for (row, out) in (0..).step_by(4).zip(fours.iter_mut()) {
-        for column in (0..columns.len()).step_by(4) {
-            for (out, found) in
-                out.iter_mut().zip(squares::<S, T, 4, 4>(simd, tile(rows, row), tile(columns, column)))
-            {
-                out[column..column + 4].copy_from_slice(&found);
-            }
-        }
-    }
-    for (row, out) in (4 * fours.len()..).zip(rest) {
-        for column in (0..columns.len()).step_by(4) {
-            out[column..column + 4]
-                .copy_from_slice(&squares::<S, T, 1, 4>(simd, tile(rows, row), tile(columns, column))[0]);
-        }
-    }
-    for out in out.as_flattened_mut().chunks_exact_mut(T::Lanes::<S>::LEN) {
-        T::Lanes::<S>::from_slice(simd, out).sqrt().store_slice(out);
-    }
 }

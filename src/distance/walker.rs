@@ -10,83 +10,42 @@
 //!
 //! Lanes may differ in the length of y. They then walk the union of their bands, a fence of infinities
 //! keeps each lane within its own, and each reads its result from its own last column.
+//!
+//! In a wide band, most cells often cost more than the whole path along the diagonal. No step lowers a cost,
+//! so those cannot be on the best path, and each strip skips the columns where that holds for every lane.
 
 use std::ops::Range;
 
 use fearless_simd::{Simd, prelude::*};
 
+use super::band::Band;
 use super::edit::{Erp, Msm, Twe};
+use super::rule::{Cell, Rule};
 use super::warping::{Adtw, Dtw, Wdtw};
 use super::{Metric, Window};
 use crate::simd::{Float, splat};
 
-/// What a rule sees of cell (i, j).
-pub(super) struct Cell<V> {
-    /// x_i - y_j.
-    pub difference: V,
-    /// One. The edit rules are nearly all additions, and AMD's CPUs add and multiply in different units. Writing
-    /// some sums as multiply-adds by this keeps both busy, for the same result 10 to 20% sooner.
-    pub one: V,
-    /// [`Rule::gap`] of x and of y.
-    pub x_gap: V,
-    pub y_gap: V,
-    /// [`Rule::weight`] of |i - j|.
-    pub weight: V,
-    /// What cell (i - 1, j - 1) handed on.
-    pub diagonal: V,
-    /// D(i - 1, j) and D(i, j - 1).
-    pub up: V,
-    pub left: V,
-}
-
-/// One elastic distance.
-pub(super) trait Rule<S: Simd, V: SimdFloat<S>>: Copy {
-    /// Whether a cell hands its diagonal successor something other than its own cost.
-    const CARRIES: bool = false;
-    /// Whether the borders are running sums of the gaps instead of infinite.
-    const BORDERS: bool = false;
-    const GAPS: bool = false;
-    const WEIGHTS: bool = false;
-
-    /// The cost of a step along one series alone. The point before the first is 0.
-    #[inline(always)]
-    fn gap(self, _before: V, point: V) -> V {
-        point
-    }
-
-    /// The term that depends on |i - j| and the longer length alone.
-    fn weight(self, _warp: f64, _longer: f64) -> f64 {
-        0.0
-    }
-
-    /// D(i, j), and what to hand to (i + 1, j + 1).
-    fn cell(self, cell: Cell<V>) -> (V, V);
-
-    /// The distance, from what [`Self::cell`] gave for the last cell.
-    #[inline(always)]
-    fn result(self, cost: V, _carry: V) -> V {
-        cost
-    }
-}
+/// The band width from which walking the diagonal first, for a ceiling, pays off.
+const WIDE: usize = 300;
+/// More than a ceiling can lose on its way from a cost to a distance and back.
+const UNDERFLOW: f64 = 1e-37;
 
 /// Computes one elastic distance for a pair of series in each lane, reusing its buffers between calls.
 pub(crate) struct Walker<S: Simd, T: Float> {
     simd: S,
     metric: Metric,
-    window: Window,
-    /// The length of x, and of y in each lane, that the band and the tables were made for.
-    shape: (usize, Vec<usize>),
+    band: Band<S, T>,
     /// 1, hidden from the compiler. See [`Cell::one`].
     one: f64,
-    below: usize,
-    above: usize,
-    /// Indexed by j - i + `below`. There are no fences when all lanes share one band.
-    weights: Vec<T::Lanes<S>>,
-    fences: Vec<T::Lanes<S>>,
     /// Indexed by j.
     y_gaps: Vec<T::Lanes<S>>,
     costs: Vec<T::Lanes<S>>,
     carries: Vec<T::Lanes<S>>,
+    /// In a wide band: what walks the diagonal, the cost that it found, and the columns of the kept row
+    /// outside which every lane is above that.
+    scout: Option<Box<Self>>,
+    ceiling: Option<T::Lanes<S>>,
+    live: Range<usize>,
 }
 
 /// A strip's cells in the column last walked.
@@ -100,25 +59,12 @@ struct Strip<V, const ROWS: usize> {
 
 impl<S: Simd, T: Float> Walker<S, T> {
     pub(crate) fn new(simd: S, metric: Metric, window: Window) -> Self {
-        let (shape, weights, fences, y_gaps, costs, carries) = Default::default();
-        Self {
-            simd,
-            metric,
-            window,
-            shape,
-            one: std::hint::black_box(1.0),
-            below: 0,
-            above: 0,
-            weights,
-            fences,
-            y_gaps,
-            costs,
-            carries,
-        }
+        let (y_gaps, costs, carries, scout, ceiling, live) = Default::default();
+        let (band, one) = (Band::new(window), std::hint::black_box(1.0));
+        Self { simd, metric, band, one, y_gaps, costs, carries, scout, ceiling, live }
     }
 
-    /// The distance from x to y in each lane. Lane l of y ends at `lengths[l]`; lanes past `lengths` are as
-    /// long as the last one given.
+    /// The distance from x to y in each of the first `lengths.len()` lanes. Lane l of y ends at `lengths[l]`.
     #[inline(never)]
     pub(crate) fn walk(&mut self, x: &[T::Lanes<S>], y: &[T::Lanes<S>], lengths: &[usize]) -> T::Lanes<S> {
         match self.metric {
@@ -139,11 +85,23 @@ impl<S: Simd, T: Float> Walker<S, T> {
     where
         R: Rule<S, T::Lanes<S>>,
     {
-        if self.shape.0 != x.len() || self.shape.1 != lengths {
-            let weight = |warp: usize, longer: usize| rule.weight(warp as f64, longer as f64);
-            self.reshape(x.len(), lengths, R::WEIGHTS.then_some(&weight));
+        let weight = |warp: usize, longer: usize| rule.weight(warp as f64, longer as f64);
+        self.band.fit(self.simd, x.len(), lengths, R::WEIGHTS.then_some(&weight));
+        self.ceiling = None;
+        if self.band.radius > 0 && (self.band.below + self.band.above).min(y.len()) >= WIDE {
+            let scout =
+                self.scout.get_or_insert_with(|| Self::new(self.simd, self.metric, Window::Steps(0)).into());
+            let mut ceiling = scout.follow(rule, x, y, lengths);
+            for (lane, ceiling) in ceiling.as_mut_slice().iter_mut().enumerate() {
+                *ceiling = T::from_f64(if lane < lengths.len() {
+                    R::COST_PER_DISTANCE * (*ceiling).into() + UNDERFLOW
+                } else {
+                    -1.0
+                });
+            }
+            self.ceiling = Some(ceiling);
         }
-        if self.fences.is_empty() {
+        if self.band.fences.is_empty() {
             self.simd.vectorize(
                 #[inline(always)]
                 || self.table::<R, false>(rule, x, y),
@@ -154,36 +112,6 @@ impl<S: Simd, T: Float> Walker<S, T> {
                 || self.table::<R, true>(rule, x, y),
             )
         }
-    }
-
-    fn reshape(&mut self, n: usize, lengths: &[usize], weight: Option<&dyn Fn(usize, usize) -> f64>) {
-        let reaches: Vec<_> = lengths.iter().map(|&m| self.window.reach(n, m)).collect();
-        let (below, above) =
-            reaches.iter().fold((0, 0), |most, reach| (reach.0.max(most.0), reach.1.max(most.1)));
-        let (zero, infinity) = (splat::<S, T>(self.simd, 0.0), T::from_f64(f64::INFINITY));
-        self.weights.clear();
-        if let Some(weight) = weight {
-            self.weights.resize(below + above + 1, zero);
-            for (index, lanes) in self.weights.iter_mut().enumerate() {
-                let mut last = (0, T::default());
-                for (lane, out) in lanes.as_mut_slice().iter_mut().enumerate() {
-                    let longer = n.max(lengths[lane.min(lengths.len() - 1)]);
-                    if longer != last.0 {
-                        last = (longer, T::from_f64(weight(index.abs_diff(below), longer)));
-                    }
-                    *out = last.1;
-                }
-            }
-        }
-        self.fences.clear();
-        if reaches.iter().zip(lengths).any(|(reach, &m)| reach.0 < below || reach.1 < above.min(m)) {
-            self.fences.resize(below + above + 1, zero);
-            for (lane, reach) in reaches.iter().enumerate() {
-                let outside = (0..below - reach.0).chain(below + reach.1 + 1..=below + above);
-                outside.for_each(|index| self.fences[index][lane] = infinity);
-            }
-        }
-        (self.shape, self.below, self.above) = ((n, lengths.to_vec()), below, above);
     }
 
     #[inline(always)]
@@ -205,13 +133,14 @@ impl<S: Simd, T: Float> Walker<S, T> {
             }
         }
         if R::BORDERS {
-            for j in 1..=self.above.min(y.len()) {
+            for j in 1..=self.band.above.min(y.len()) {
                 self.costs[j] = self.fenced::<FENCED>(self.costs[j - 1] + self.y_gaps[j - 1], 0, j);
             }
         }
         let mut done = 0;
+        self.live = 0..y.len() + 1;
         // A rule without gaps has registers to spare for more rows, and a longer chain to hide.
-        while !R::GAPS && S::f32s::LEN == 16 && x.len() - done >= 6 {
+        while !R::GAPS && S::f32s::LEN == 16 && self.band.radius > 4 && x.len() - done >= 6 {
             done = self.strip::<R, FENCED, 6>(rule, x, y, done);
         }
         while x.len() - done >= 4 {
@@ -220,20 +149,28 @@ impl<S: Simd, T: Float> Walker<S, T> {
         while done < x.len() {
             done = self.strip::<R, FENCED, 1>(rule, x, y, done);
         }
-        let (mut cost, mut carry) =
-            (self.costs[y.len()], if R::CARRIES { self.carries[y.len()] } else { zero });
-        for (lane, &m) in self.shape.1.iter().enumerate() {
-            if m < y.len() {
-                cost[lane] = self.costs[m][lane];
-                carry[lane] = if R::CARRIES { self.carries[m][lane] } else { T::default() };
-            }
+        let ends = if R::RESULT_IS_CARRIED { &self.carries } else { &self.costs };
+        let mut end = ends[y.len()];
+        for (lane, &m) in self.band.lengths().iter().enumerate().filter(|_| self.band.ragged) {
+            end[lane] = ends[m][lane];
         }
-        rule.result(cost, carry)
+        end * T::from_f64(R::COST_PER_DISTANCE.recip())
+    }
+
+    /// Whether any lane of `costs` could still be on its best path.
+    #[inline(always)]
+    fn is_live<const N: usize>(&self, costs: [T::Lanes<S>; N]) -> bool {
+        let Some(ceiling) = self.ceiling else { return true };
+        let mut least = costs[0];
+        for cost in costs {
+            least = least.min(cost);
+        }
+        least.simd_le(ceiling).any_true()
     }
 
     #[inline(always)]
     fn fenced<const FENCED: bool>(&self, cost: T::Lanes<S>, i: usize, j: usize) -> T::Lanes<S> {
-        if FENCED { cost + self.fences[j + self.below - i] } else { cost }
+        if FENCED { cost + self.band.fences[j + self.band.below - i] } else { cost }
     }
 
     /// Advances the kept row from row `done` to row `done + ROWS`, which it returns.
@@ -250,8 +187,8 @@ impl<S: Simd, T: Float> Walker<S, T> {
     {
         let (zero, infinity) = (splat::<S, T>(self.simd, 0.0), splat::<S, T>(self.simd, f64::INFINITY));
         let (first_row, last_row) = (done + 1, done + ROWS);
-        let start = first_row.saturating_sub(self.below).max(1);
-        let end = (last_row + self.above).min(y.len()) + 1;
+        let start = first_row.saturating_sub(self.band.below).max(self.live.start).max(1);
+        let end = (last_row + self.band.above).min(y.len()) + 1;
         let blank = [infinity; ROWS];
         let mut strip = Strip { first_row, x: blank, x_gaps: blank, lefts: blank, diagonals: blank };
         strip.diagonals[0] = if R::CARRIES { self.carries[start - 1] } else { self.costs[start - 1] };
@@ -262,7 +199,7 @@ impl<S: Simd, T: Float> Walker<S, T> {
             if R::BORDERS && r > 0 {
                 strip.diagonals[r] = strip.lefts[r - 1];
             }
-            if R::BORDERS && first_row + r <= self.below {
+            if R::BORDERS && first_row + r <= self.band.below {
                 border = self.fenced::<FENCED>(border + strip.x_gaps[r], first_row + r, 0);
                 strip.lefts[r] = border;
             }
@@ -271,11 +208,28 @@ impl<S: Simd, T: Float> Walker<S, T> {
         if R::CARRIES {
             self.carries[0] = infinity;
         }
-        let inner_start = last_row.saturating_sub(self.below).clamp(start, end);
-        let inner_end = (first_row + self.above + 1).clamp(inner_start, end);
-        self.columns::<R, FENCED, ROWS, true>(rule, &mut strip, y, start..inner_start);
-        self.columns::<R, FENCED, ROWS, false>(rule, &mut strip, y, inner_start..inner_end);
-        self.columns::<R, FENCED, ROWS, true>(rule, &mut strip, y, inner_end..end);
+        let inner_start = last_row.saturating_sub(self.band.below).clamp(start, end);
+        let inner_end = (first_row + self.band.above + 1).clamp(inner_start, end);
+        let (mut from, mut to) = (start, (self.live.end + ROWS).clamp(start, end));
+        loop {
+            let (inner_start, inner_end) = (inner_start.clamp(from, to), inner_end.clamp(from, to));
+            self.columns::<R, FENCED, ROWS, true>(rule, &mut strip, y, from..inner_start);
+            self.columns::<R, FENCED, ROWS, false>(rule, &mut strip, y, inner_start..inner_end);
+            self.columns::<R, FENCED, ROWS, true>(rule, &mut strip, y, inner_end..to);
+            if to == end || !self.is_live(strip.lefts) {
+                break;
+            }
+            (from, to) = (to, end.min(to + 8));
+        }
+        if self.ceiling.is_some() {
+            self.live = start - usize::from(start == 1)..to;
+            while self.live.len() > 1 && !self.is_live([self.costs[self.live.start]]) {
+                self.live.start += 1;
+            }
+            while self.live.len() > 1 && !self.is_live([self.costs[self.live.end - 1]]) {
+                self.live.end -= 1;
+            }
+        }
         last_row
     }
 
@@ -291,13 +245,13 @@ impl<S: Simd, T: Float> Walker<S, T> {
     {
         let infinity = splat::<S, T>(self.simd, f64::INFINITY);
         let one = splat::<S, T>(self.simd, self.one);
-        let (start, count, width) = (columns.start, columns.len(), self.below + self.above);
+        let (start, count, width) = (columns.start, columns.len(), self.band.below + self.band.above);
         let y = &y[start - 1..][..count];
         let y_gaps = if R::GAPS { &self.y_gaps[start - 1..][..count] } else { y };
         let costs = &mut self.costs[start..][..count];
         let carries = if R::CARRIES { &mut self.carries[start..][..count] } else { &mut [] };
-        let (weights, fences) = (&self.weights[..], &self.fences[..]);
-        let first_index = start + self.below - strip.first_row;
+        let (weights, fences) = (&self.band.weights[..], &self.band.fences[..]);
+        let first_index = start + self.band.below - strip.first_row;
         for j in 0..count {
             let mut cost = costs[j];
             let mut carry = if R::CARRIES { carries[j] } else { cost };

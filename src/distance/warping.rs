@@ -2,7 +2,7 @@
 
 use fearless_simd::{Simd, prelude::*};
 
-use super::walker::{Cell, Rule};
+use super::rule::{Cell, Rule};
 
 /// D = (x - y)² + min(diagonal, up, left).
 #[derive(Clone, Copy)]

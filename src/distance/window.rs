@@ -25,16 +25,19 @@ pub enum Window {
 }
 
 impl Window {
-    /// The most that i may exceed j, and j may exceed i, for lengths `n` and `m`.
-    pub(crate) fn reach(self, n: usize, m: usize) -> (usize, usize) {
-        let shorter = n.min(m);
-        let radius = match self {
+    pub(crate) fn radius(self, shorter: usize) -> usize {
+        match self {
             Self::Full => shorter,
             Self::Steps(steps) => steps.min(shorter),
             // The nudge makes 0.29 of 100 come to 29, although the product rounds to just under it.
             Self::Share(share) => (share * shorter as f64 + 1e-9) as usize,
             Self::Sqrt => shorter.isqrt(),
-        };
+        }
+    }
+
+    /// The most that i may exceed j, and j may exceed i, for lengths `n` and `m`.
+    pub(crate) fn reach(self, n: usize, m: usize) -> (usize, usize) {
+        let (shorter, radius) = (n.min(m), self.radius(n.min(m)));
         (n - shorter + radius, m - shorter + radius)
     }
 

@@ -3,11 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use numpy::prelude::*;
 use numpy::{
-    Element, IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2, PyReadonlyArrayDyn,
+    Element, IntoPyArray, PyArray1, PyArray2, PyArrayDyn, PyReadonlyArray1, PyReadonlyArray2,
+    PyReadonlyArrayDyn,
 };
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::PyBool;
+use pyo3::types::{PyBool, PyDict};
 
 use super::call::{Run, about_file};
 use super::input::{Floats, as_case, with_source};
@@ -97,45 +100,53 @@ pub(super) fn ridge<'py>(
     ))
 }
 
-/// A metric's name and parameters, and a window.
-#[derive(FromPyObject)]
-pub(super) struct Measure<'py>(String, BTreeMap<String, f64>, Bound<'py, PyAny>);
-
-impl Measure<'_> {
-    fn get(self) -> PyResult<(Metric, Window)> {
-        let Self(name, parameters, window) = self;
-        let window: serde_json::Value = if window.is_none() {
-            ().into()
-        } else if window.is_instance_of::<PyBool>() {
-            window.is_truthy()?.into()
-        } else if window.hasattr("__index__")? {
-            window.extract::<i64>()?.into()
-        } else {
-            let share = window.extract::<f64>().ok().filter(|share| share.is_finite());
-            share.map_or_else(|| window.to_string().into(), Into::into)
-        };
-        Ok((Metric::named(&name, parameters)?, window.try_into()?))
-    }
+fn measure(name: &str, parameters: &Bound<PyDict>, window: &Bound<PyAny>) -> PyResult<(Metric, Window)> {
+    let window: serde_json::Value = if window.is_none() {
+        ().into()
+    } else if window.is_instance_of::<PyBool>() {
+        window.is_truthy()?.into()
+    } else if let Ok(steps) = window.extract::<i64>() {
+        steps.into()
+    } else {
+        let share = window.extract::<f64>().ok().filter(|share| share.is_finite());
+        share.map_or_else(|| window.to_string().into(), Into::into)
+    };
+    let number = |(name, value): (Bound<PyAny>, Bound<PyAny>)| match value.extract::<f64>() {
+        Ok(value) => Ok((name.to_string(), value)),
+        Err(_) => Err(PyTypeError::new_err(format!("{name} must be a number, but is {value:?}"))),
+    };
+    Ok((
+        Metric::named(name, parameters.iter().map(number).collect::<PyResult<Vec<_>>>()?)?,
+        window.try_into()?,
+    ))
 }
 
-/// `x` and `y` are both float32 or both float64.
+/// `None` unless `x` and `y` are plain, aligned arrays, both float32 or both float64.
 #[pyfunction]
-pub(super) fn distance(x: &Bound<PyAny>, y: &Bound<PyAny>, measure: Measure) -> PyResult<f64> {
+pub(super) fn distance(
+    x: &Bound<PyAny>,
+    y: &Bound<PyAny>,
+    metric: &str,
+    window: &Bound<PyAny>,
+    parameters: &Bound<PyDict>,
+) -> PyResult<Option<f64>> {
+    fn plain<'py, T: Element>(array: &Bound<'py, PyAny>) -> Option<PyReadonlyArrayDyn<'py, T>> {
+        array.cast_exact::<PyArrayDyn<T>>().ok().filter(|array| array.is_aligned())?.try_readonly().ok()
+    }
     fn typed<T: Float + Element>(
-        x: PyReadonlyArrayDyn<T>,
+        x: &Bound<PyAny>,
         y: &Bound<PyAny>,
         (metric, window): (Metric, Window),
-    ) -> PyResult<f64> {
-        let (py, y) = (y.py(), y.extract()?);
+    ) -> Option<PyResult<f64>> {
+        let (py, x, y) = (x.py(), plain::<T>(x)?, plain::<T>(y)?);
         let (x, y) = (as_case(&x)?, as_case(&y)?);
         let job = || crate::distance(x, y, metric, window);
         // Taking the GIL back can cost more than a short pair does.
-        Ok(if x.len() * y.ncols() < 100_000 { job() } else { py.detach(job) }?.into())
+        let short = x.len() * if metric == Metric::Euclidean { 1 } else { y.ncols() } < 100_000;
+        Some(if short { job() } else { py.detach(job) }.map(Into::into).map_err(Into::into))
     }
-    match x.extract() {
-        Ok(x) => typed::<f64>(x, y, measure.get()?),
-        Err(_) => typed::<f32>(x.extract()?, y, measure.get()?),
-    }
+    let measure = measure(metric, parameters, window)?;
+    typed::<f64>(x, y, measure).or_else(|| typed::<f32>(x, y, measure)).transpose()
 }
 
 /// `x` and `y` are both float32, if `single`, or both float64.
@@ -144,7 +155,9 @@ pub(super) fn pairwise_distances<'py>(
     x: &Bound<'py, PyAny>,
     y: &Bound<'py, PyAny>,
     single: bool,
-    measure: Measure,
+    metric: &str,
+    window: &Bound<PyAny>,
+    parameters: &Bound<PyDict>,
     run: Run,
 ) -> PyResult<Bound<'py, PyAny>> {
     fn typed<'py, T: Float + Element>(
@@ -160,5 +173,6 @@ pub(super) fn pairwise_distances<'py>(
             .into_pyarray(py)
             .into_any())
     }
-    if single { typed::<f32>(x, y, measure.get()?, run) } else { typed::<f64>(x, y, measure.get()?, run) }
+    let measure = measure(metric, parameters, window)?;
+    if single { typed::<f32>(x, y, measure, run) } else { typed::<f64>(x, y, measure, run) }
 }

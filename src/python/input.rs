@@ -1,8 +1,9 @@
 //! NumPy arrays as the crate's input, borrowed where they lie.
 
-use numpy::ndarray::{ArrayView2, Axis, Ix2};
-use numpy::{Element, PyReadonlyArray1, PyReadonlyArray2, PyReadonlyArray3, PyReadonlyArrayDyn};
-use pyo3::exceptions::PyTypeError;
+use numpy::ndarray::{ArrayView2, Axis};
+use numpy::{
+    Element, PyReadonlyArray1, PyReadonlyArray2, PyReadonlyArray3, PyReadonlyArrayDyn, PyUntypedArrayMethods,
+};
 use pyo3::prelude::*;
 
 use super::call::settings;
@@ -44,11 +45,12 @@ pub(super) fn with_source<T>(
 }
 
 /// One series, of one or two dimensions, as (channels, length).
-pub(super) fn as_case<'a, T: Element>(array: &'a PyReadonlyArrayDyn<T>) -> PyResult<ArrayView2<'a, T>> {
-    let view = array.as_array();
-    let view = if view.ndim() == 1 { view.insert_axis(Axis(0)) } else { view };
-    view.into_dimensionality::<Ix2>()
-        .map_err(|_| PyTypeError::new_err("a series must be (length,) or (channels, length)"))
+pub(super) fn as_case<'a, T: Element>(array: &'a PyReadonlyArrayDyn<T>) -> Option<ArrayView2<'a, T>> {
+    match (array.shape(), array.as_slice()) {
+        (&[length], Ok(values)) => ArrayView2::from_shape((1, length), values).ok(),
+        (&[_], _) => array.as_array().insert_axis(Axis(0)).into_dimensionality().ok(),
+        _ => array.as_array().into_dimensionality().ok(),
+    }
 }
 
 /// A 3-D array, or ragged cases, of one float type.

@@ -4,6 +4,7 @@ use ndarray::Array2;
 
 use super::{Source, Survey};
 use crate::error::ensure;
+use crate::simd::all_finite;
 use crate::{Context, Result};
 
 /// Whether `tail` trailing NaNs in a series `width` long are too many to be a gap.
@@ -27,7 +28,7 @@ pub(crate) fn without_tail(source: &dyn Source, case: usize) -> usize {
 /// Fills `out` with the start of a channel, gaps closed by straight lines and by the nearest value at an end.
 pub(super) fn read_filled(source: &dyn Source, case: usize, channel: usize, out: &mut [f64]) -> Result<()> {
     source.read(case, channel, 0, out);
-    if out.iter().fold(true, |finite, value| finite & value.is_finite()) {
+    if all_finite(out) {
         return Ok(());
     }
     let case = source.number(case);

@@ -9,7 +9,7 @@ use super::{Fitted, Job};
 use crate::error::ensure;
 use crate::parallel::ranges;
 use crate::series::{Batch, Layout, Prepared};
-use crate::simd::MAX_LANES;
+use crate::simd::{MAX_LANES, all_finite};
 use crate::{Context, Result};
 
 /// Bytes of prepared series in one chunk.
@@ -59,7 +59,7 @@ pub(crate) fn apply(
         for (case, row) in tile.zip(out.rows()) {
             let row = row.to_slice().unwrap_or_default();
             ensure!(
-                dispatch!(level, _ => row.iter().fold(true, |all, value| all & value.is_finite())),
+                dispatch!(level, _ => all_finite(row)),
                 "the features of case {} overflow; its largest value is in channel {}",
                 series.source.number(cases.start + case),
                 loudest_channel(&batch, case)

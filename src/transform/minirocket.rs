@@ -9,7 +9,7 @@ use super::two_valued::{Activator, KERNELS, Pooling, TwoValued};
 use super::{Examples, Fitted, Method, Settings, share_of};
 use crate::arrays::Arrays;
 use crate::series::Layout;
-use crate::simd::{MAX_LANES, store_some, sum_each};
+use crate::simd::{MAX_LANES, load_some, store_some, sum_each};
 use crate::{Context, Result};
 
 /// Settings of the MiniRocket transform.
@@ -30,7 +30,8 @@ impl Pooling for MiniRocket {
     const VIEWS: usize = 1;
     const STATISTICS: usize = 1;
 
-    /// Counts run along the lanes, which spares turning the activations.
+    /// A count is the same along the lanes as down them. Turning the activations to one kernel in each lane
+    /// pays only where a short series has many biases.
     #[inline(always)]
     fn pool<S: Simd>(
         simd: S,
@@ -40,6 +41,18 @@ impl Pooling for MiniRocket {
         biases: &[[f32; KERNELS]],
         out: &mut [[f32; KERNELS]],
     ) {
+        if points <= 3 * biases.len() {
+            let (first, activation) = (kernels.start, activator.by_lane(kernels, points));
+            for (biases, out) in biases.iter().zip(out) {
+                let (bias, mut count) =
+                    (load_some::<S, S::f32s>(simd, &biases[first..]), S::i32s::splat(simd, 0));
+                for values in &*activation {
+                    count -= values.simd_gt(bias).to_vector();
+                }
+                store_some(count.to_float::<S::f32s>() / points as f32, &mut out[first..]);
+            }
+            return;
+        }
         let mut counts = std::mem::take(&mut activator.spare);
         counts.resize(biases.len(), [S::f32s::splat(simd, 0.0); MAX_LANES]);
         for (lane, kernel) in kernels.clone().enumerate() {

@@ -113,7 +113,11 @@ impl FittedSprocket {
                     self.activations(simd, units, job.batch, |_| case, &mut scratch, &mut query);
                     let features = job.row(case);
                     for (prototype, held) in block.clone().zip(held.chunks_exact(size)) {
-                        let found = walker.walk(&held[..length], &query[..length], &[length]);
+                        let found = walker.walk(
+                            &held[..length],
+                            &query[..length],
+                            &[length; MAX_LANES][..units.len()],
+                        );
                         for (&(kernel, _), found) in units.iter().zip(found.as_slice()) {
                             features[(kernel - kernels.start) * count + prototype] += found;
                         }
