@@ -1,4 +1,4 @@
-"""Three design questions about SPROCKET, each answered by changing one step between its features and the head.
+"""Three design questions about SPROCKET, each answered by changing one step before the head.
 
 Does hiding a prototype's zero distance to itself help? Do relative features suit regression? Is a quarter of
 the kernels chosen by the head better than a quarter drawn at random?
@@ -13,7 +13,7 @@ from sprocket_ts import _core
 
 
 def features(X, X_test, seed):
-    """(cases, kernels, prototypes) features: the training set's as they are and mended, and the test set's."""
+    """(cases, kernels, prototypes) features: the training set raw and mended, and the test set."""
     sprocket = st.Sprocket(random_state=seed).fit(X)
     raw, rows = sprocket.transform(X), sprocket.state_["prototype_rows"]
     own, mended = (sprocket.state_["prototype_cases"][rows.ravel()], np.arange(rows.size)), raw.copy()

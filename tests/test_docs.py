@@ -18,7 +18,7 @@ BLOCKS = {
 
 
 def run_line(line):
-    """`make` and `pip` would rebuild this very environment, so they run dry; `make test-installs` installs."""
+    """`make` and `pip` would rebuild this environment, so they run dry; `make test-installs` installs."""
     if line.startswith("pip "):
         assert line.split("#")[0].split() == ["pip", "install", "."]
     elif line.startswith("make "):
