@@ -2,9 +2,15 @@
 //!
 //! `cargo run --release --example predict -- MODEL DATA`
 
+use std::process::ExitCode;
+
 use sprocket_ts::{Context, Model, TableFormat, read};
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> ExitCode {
+    run().inspect_err(|error| eprintln!("{error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+fn run() -> Result<(), Box<dyn std::error::Error>> {
     let [_, model, data] = &std::env::args().collect::<Vec<_>>()[..] else {
         return Err("usage: predict MODEL DATA".into());
     };

@@ -4,6 +4,7 @@ import io
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from sklearn.metrics import log_loss, precision_recall_fscore_support
 from sprocket_ts._cli import main
 
 LONG = "--id id --time time --label label"
-LABELS = np.array(["NA", "=cmd()", "run, fast"])
+LABELS = np.array(["None", "=cmd()", "run, fast"])
 
 
 def long_table(seed):
@@ -93,7 +94,6 @@ def test_columns_are_matched_by_name_in_any_dialect(command):
     expected = command("predict model test.csv --id id --time time")
     other = long_table(1).iloc[:, ::-1].assign(extra=range(720)).drop(columns="label")
     other.to_csv("other.csv", sep=";", decimal=",", encoding="utf-8-sig", lineterminator="\r\n")
-    assert "--sep" in command("predict model other.csv --id id --time time", fails=True)
     assert "--decimal" in command("predict model other.csv --id id --time time --sep ;", fails=True)
     assert (
         command("predict model other.csv --id id --time time --sep ; --decimal , --channels ax ay")
@@ -106,6 +106,35 @@ def test_columns_are_matched_by_name_in_any_dialect(command):
 )
 def test_every_model(command, model):
     assert json.loads(command(f"evaluate table.tsv table.tsv --model {model} --json"))["accuracy"] == 1
+
+
+def test_a_model_without_names_never_guesses_the_order(command):
+    st.HydraClassifier().fit(*waves()).save("model")
+    assert "--channels" in command("predict model test.csv --id id --time time", fails=True)
+    assert command("predict model test.csv --id id --time time --channels ax ay").count("\n") == 19
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("NA,2,5,0,x", "line 8: this row has 5 fields, but the header has 6"),
+        ("NA,2,5,6,7,0,x", "line 8"),
+        ("NA,2,#DIV/0!,6,0,x", "line 8: '#DIV/0!' in the column 'ax'"),
+        ('NA,2,"1,234.5",6,0,x', "thousands"),
+        ("NA,2,5,6,0,X", "series 'NA' has 2 values of 'label' ['x', 'X']"),
+        ("NA,2,,?,0,", None),
+    ],
+)
+def test_a_bad_row_is_found(command, row, message):
+    rows = "# Exported\n\nid,time,ax,ay,subject,label\nb,0,1,2,0,y\n\nb,1,2,1,0,y\nNA,1,3,4,0,x\n"
+    Path("small.csv").write_text(rows + row)
+    printed = command(f"fit small.csv -o model {LONG} --channels ax ay", fails=bool(message))
+    assert (message or "columns not used: subject") in printed
+
+
+def test_fractional_labels_are_targets(command):
+    long_table(0).assign(label=lambda frame: frame.subject + 0.5).to_csv("rates.csv", index=False)
+    assert "regression" in command(f"fit rates.csv -o model {LONG}")
 
 
 def test_regression(command):

@@ -55,6 +55,8 @@ def test_wrong_shapes_say_what_to_do(estimator):
     X, y = waves()
     with pytest.raises(ValueError, match=r"transpose\(0, 2, 1\)"):
         estimator.fit(X[:, 0, :, None], y)
+    with pytest.raises(ValueError, match=r"to_numpy\(\)\.T"):
+        estimator.fit([pd.DataFrame(x.T) for x in X], y)
     estimator.fit(X, y)
     with pytest.raises(ValueError, match=r"x\[None\]"):
         output(estimator, X[0])

@@ -63,6 +63,8 @@ def test_unequal_lengths_gaps_and_an_index():
         (table(label=[*"uuu", None, None, None]), {"label": "label"}, "series 'a' has 0 values"),
         (table(t=[1, 2, 3, 4, None, 6]), {}, "series 'a' has a row with no 't'"),
         (table(t=["01/02/2024"] * 6), {}, "cannot be put in order"),
+        (table(t=["23:59:58", "23:59:59", "00:00:00"] * 2), {}, "series 'b' .* midnight"),
+        (table(t=["2024-01-01 10:00", "2024-01-01 10:01+02:00", "2024-01-01 10:02"] * 2), {}, "time zone"),
         (table(id=[*"bbbaa", None]), {}, "has no 'id'"),
         (table(x=["1", "2", "3", "4,5", "5", "6"]), {}, "'4,5' in series 'a'.*decimal"),
         (table(), {"channels": ["z"]}, "no column 'z'"),

@@ -154,6 +154,7 @@ def test_timestamps(reading):
         ("Results of 2024\n" + TABLE, "line 1: .*title"),
         ("label\ta\tb\tc\td\n" + TABLE, "line 1: .*header"),
         ("label\t0\t1\t2\t3\n" + TABLE, "line 1: .*header"),
+        (TABLE + "NaN\t1\t2\t3\t4", "line 4: the label is missing"),
         (TABLE + "2\t1\t2", "line 4: this row has 2 values"),
     ],
 )

@@ -115,6 +115,8 @@ def _fit(args: argparse.Namespace) -> None:
     kind = f"{len(model.classes_)} classes" if isinstance(model, Classifier) else "regression"
     channels = ", ".join(data.channels) if data.channels else model.n_channels_
     print(f"saved {output}: {args.model}, {len(data.ids)} cases, {kind}, channels: {channels}")
+    if data.unused:
+        print("columns not used:", ", ".join(data.unused))
 
 
 def _cell(value: Any) -> str:
@@ -130,6 +132,8 @@ def _predict(args: argparse.Namespace) -> None:
         raise ValueError(f"{args.model} holds a transformer, which does not predict")
     args.label = None
     data = read_data(args.data, args, model.channel_names_)
+    if data.channels and model.n_channels_ > 1 and not (model.channel_names_ or args.channels):
+        raise ValueError(f"{args.model} has no channel names; list the columns in its order with --channels")
     model.set_params(verbose=sys.stderr.isatty())
     with data.naming_cases():
         values = model.predict_proba(data.X) if isinstance(model, Classifier) else model.predict(data.X)
@@ -142,8 +146,6 @@ def _predict(args: argparse.Namespace) -> None:
     else:
         rows = values.reshape(len(values), -1).tolist()
         names = ["value"] if len(rows[0]) == 1 else [f"value_{target}" for target in range(len(rows[0]))]
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", newline="")
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(["id", *names])
     writer.writerows([_cell(name), *row] for name, row in zip(data.ids, rows, strict=True))
@@ -164,6 +166,12 @@ def _evaluate(args: argparse.Namespace) -> None:
             raise ValueError(
                 f"{args.train} has classes, but {args.test} has real targets; pass --regression if both do"
             )
+        if not args.regression and not np.isin(test.y, train.y).any():
+            raise ValueError(f"no label of {args.test}, such as {str(test.y[0])!r}, is in {args.train}")
+        if test.channels and len(test.channels) > 1 and not (train.channels or args.channels):
+            raise ValueError(
+                f"{args.train} has no channel names; list the columns in its order with --channels"
+            )
     start = time.perf_counter()
     model = _train(args, train)
     fitted = time.perf_counter()
@@ -179,6 +187,8 @@ def _evaluate(args: argparse.Namespace) -> None:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs the command, and returns its exit status."""
     args = _parser().parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         args.run(args)
         sys.stdout.flush()
@@ -187,7 +197,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 141
     except KeyboardInterrupt:
         return 130
-    except (MemoryError, OSError, TypeError, ValueError) as error:
+    except (MemoryError, OSError, TypeError, ValueError, csv.Error) as error:
         message = (
             f"{error.filename}: {error.strerror}"
             if isinstance(error, OSError) and error.filename

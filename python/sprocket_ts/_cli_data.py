@@ -2,7 +2,6 @@
 
 import argparse
 import re
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _core
+from ._cli_csv import as_labels, check_numbers, has_directives, read_csv
 from ._files import read
 from ._input import Array
 from ._long import from_long, require_columns
@@ -23,6 +22,7 @@ class Data:
     y: Any
     ids: Array
     channels: list[str] | None = None
+    unused: list[str] | None = None
 
     @contextmanager
     def naming_cases(self) -> Iterator[None]:
@@ -44,72 +44,39 @@ class Data:
             raise ValueError(f"{self.name}: {message}") from None
 
 
-def _read_csv(path: str, sep: str, decimal: str, text_columns: list[str]) -> Any:
-    """The table with its headers stripped, its ids and labels as text, and no blank rows."""
-    import pandas as pd
-
-    options = {"sep": sep, "skipinitialspace": sep != "\t", "index_col": False}
-    try:
-        header = pd.read_csv(path, header=None, nrows=1, dtype=str, keep_default_na=False, **options).iloc[0]
-        names = [name.strip() for name in header]
-        as_text = {
-            column: lambda text: text.strip() or None
-            for column, name in enumerate(names)
-            if name in text_columns
-        }
-        require_columns(
-            pd.DataFrame(columns=names), text_columns, "; pass the right --sep, and delete any title row"
-        )
-        with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
-            numbers = {
-                "decimal": decimal,
-                "na_values": ["?"],
-                "float_precision": "round_trip",
-                "low_memory": False,
-            }
-            frame = pd.read_csv(path, converters=as_text, **numbers, **options)
-    except UnicodeDecodeError:
-        raise ValueError("this is not UTF-8 text; save the file as UTF-8") from None
-    except pd.errors.EmptyDataError:
-        raise ValueError("line 1: the file has no data") from None
-    except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
-        raise ValueError(
-            f"a row does not match the header ({str(error).strip()}); check --sep and --decimal"
-        ) from None
-    return frame.set_axis(names, axis=1).dropna(how="all")
+def _choose_channels(frame: Any, args: argparse.Namespace, known: list[str] | None) -> list[str]:
+    channels: list[str] = args.channels or known or []
+    if args.channels and len(channels) == 1 and channels[0] not in frame.columns:
+        channels = [name.strip() for name in channels[0].split(",")]
+    if known and sorted(known) == sorted(channels):
+        return known
+    if channels:
+        return channels
+    others = [name for name in frame.columns if name and name not in (args.id, args.time, args.label)]
+    require_columns(frame, others)
+    varies = frame[others].groupby(frame[args.id]).nunique().max() > 1
+    if not varies.any():
+        raise ValueError("no other column varies within a series; check --id, or name the --channels")
+    return [name for name in others if varies[name]]
 
 
 def _read_long(path: str, args: argparse.Namespace, known: list[str] | None) -> Data:
     if not args.time:
         raise ValueError("name the column of times with --time")
     keys = [name for name in (args.id, args.time, args.label) if name]
-    frame = _read_csv(path, args.sep or ",", args.decimal, [name for name in (args.id, args.label) if name])
+    frame = read_csv(path, args.sep, args.decimal, [name for name in (args.id, args.label) if name])
     require_columns(frame, keys)
-    channels: list[str] = args.channels or known or []
-    if args.channels and len(channels) == 1 and channels[0] not in frame.columns:
-        channels = [name.strip() for name in channels[0].split(",")]
-    if known and sorted(known) == sorted(channels):
-        channels = known
-    if not channels:
-        others = [
-            name for name in frame.columns if name and name not in keys and not name.startswith("Unnamed: ")
-        ]
-        require_columns(frame, others)
-        varies = frame[others].groupby(frame[args.id]).nunique().max() > 1
-        channels = [name for name in others if varies[name]]
+    channels = _choose_channels(frame, args, known)
     require_columns(frame, channels)
+    for name in channels:
+        check_numbers(frame[name], args.decimal)
     if args.label:
-        labels = frame[args.label].dropna().unique()
-        numbers = {
-            label: label.replace(args.decimal, ".") for label in labels if re.fullmatch(r"[-+\d.,eE]+", label)
-        }
-        frame[args.label] = frame[args.label].map(
-            {label: _core.class_name(numbers.get(label, label)) for label in labels}
-        )
+        frame[args.label] = as_labels(frame[args.label], args.decimal)
     columns = list(dict.fromkeys([*keys, *channels]))
     X, cases = from_long(frame[columns], id=args.id, time=args.time, channels=channels, label=args.label)
-    y = cases[args.label].to_numpy(dtype=str) if args.label else None
-    return Data(path, X, y, cases[args.id].to_numpy(dtype=object), channels)
+    y = np.array(cases[args.label].tolist()) if args.label else None
+    unused = [name for name in frame.columns if name and name not in columns]
+    return Data(path, X, y, cases[args.id].to_numpy(dtype=object), channels, unused)
 
 
 def read_data(path: str, args: argparse.Namespace, channels: list[str] | None = None) -> Data:
@@ -118,12 +85,12 @@ def read_data(path: str, args: argparse.Namespace, channels: list[str] | None = 
         args.sep = "\t"
     if args.sep is not None and len(args.sep) != 1:
         raise ValueError(f"--sep must be one character, but is {args.sep!r}")
-    if args.id:
+    if args.id and not has_directives(path):
         try:
             data = _read_long(path, args, channels)
         except ValueError as error:
             raise ValueError(f"{path}: {error}") from None
-    elif args.time or args.label or args.channels:
+    elif not args.id and (args.time or args.label or args.channels):
         raise ValueError("--time, --label and --channels describe a long table, which also needs --id")
     else:
         X, y = read(path, sep=args.sep, decimal=args.decimal)

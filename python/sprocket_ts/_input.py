@@ -45,6 +45,11 @@ def as_numbers(values: Any, name: str = "X") -> Array:
 
 def as_case(x: Any, name: str = "x") -> Array:
     """One series as (channels, length)."""
+    if hasattr(x, "columns"):
+        raise ValueError(
+            f"{name} is a DataFrame, whose rows could be steps or channels; if each column is a channel, "
+            "pass frame.to_numpy().T, or gather a long table with from_long"
+        )
     try:
         case = as_numbers(x, name)
     except ValueError as error:

@@ -22,6 +22,21 @@ def _first(values: Any, where: Any) -> Any:
     return values[np.asarray(where)].iloc[:1].tolist()[0]
 
 
+def _refuse_ambiguous(text: Any, times: Any, ids: Any) -> None:
+    """Times written as text that read well enough, but may not sort into their true order."""
+    if times.dtype.kind == "m":
+        hours = (times.dt.total_seconds() / 3600).groupby(ids, observed=True)
+        wrong = (hours.transform("max") < 24) & (hours.transform("max") - hours.transform("min") > 12)
+        problem = "clock times that may cross midnight; add the dates"
+    elif times.dtype.kind == "M":
+        zoned = text.str.contains(r":[\d.]+ ?(?:Z|[-+][\d:]+)$").groupby(ids, observed=True)
+        wrong, problem = zoned.transform("nunique") > 1, "times with and without a time zone; give all one"
+    else:
+        return
+    if wrong.any():
+        raise ValueError(f"series {_first(ids, wrong)!r} has {problem}")
+
+
 def _time_ranks(times: Any, ids: Any) -> Array:
     import pandas as pd
 
@@ -43,6 +58,7 @@ def _time_ranks(times: Any, ids: Any) -> Array:
                 "cannot be put in order; write times as numbers (decimal commas need --decimal) or like "
                 "2024-01-31 13:00:00"
             )
+        _refuse_ambiguous(text, times, ids)
     return np.asarray(pd.factorize(times, sort=True)[0])
 
 
@@ -77,8 +93,9 @@ def from_long(
     Parameters
     ----------
     id, time : column names
-        What series a row belongs to, and where in it. Times are numbers, dates or ISO 8601 text, and only
-        their order is used; with ``time=None`` the rows' order is.
+        What series a row belongs to (join a key of several columns into one), and where in it.
+        Times are numbers, dates or ISO 8601 text, and only their order is used; with
+        ``time=None`` the rows' order is.
     channels : list of column names
         The channels, in the order that `X` is to have them.
     label : column name or None, default=None
@@ -126,8 +143,10 @@ def from_long(
     for name in counts.columns:
         wrong = counts[name] != 1 if name == label else counts[name] > 1
         if wrong.any() and (name == label or 2 * wrong.sum() <= (lengths > 1).sum()):
+            found = frame[name][numbers == np.argmax(wrong)].dropna().unique()[:3].tolist()
             raise ValueError(
-                f"series {_first(cases[id], wrong)!r} has {_first(counts[name], wrong)} values of "
-                f"{name!r}, where one is expected; correct it, or drop that column if it is no label"
+                f"series {_first(cases[id], wrong)!r} has {_first(counts[name], wrong)} values of {name!r} "
+                f"{found}, where one is expected; correct it"
+                + ("" if name == label else ", or drop that column if it is no label")
             )
     return X, cases.loc[:, (counts <= 1).all().to_numpy()]

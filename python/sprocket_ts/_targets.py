@@ -20,6 +20,8 @@ def encode_labels(y: Any) -> tuple[Array, Array]:
     """The classes in order, and each case's index into them."""
     if isinstance(y, list | tuple) and len({isinstance(label, str) for label in y}) > 1:
         y = np.array(y, dtype=object)  # NumPy would turn them all into text
+    if hasattr(y, "columns") and len(y.columns) > 1:
+        raise ValueError(f"y must be one column of labels, but has {list(y.columns)[:9]}; pass y[name]")
     labels = np.asarray(_required(y))
     labels = labels if labels.ndim == 1 else column_or_1d(labels, warn=True)
     if labels.dtype.kind in "OT":

@@ -76,6 +76,8 @@ pub(super) fn parse<'a>(
     let is_separator = |c: char| c == separator || (separator == ' ' && c == '\t');
 
     let (mut builder, mut labels) = (Builder::default(), Vec::new());
+    // The first line whose label is spelt like a gap.
+    let mut gap = None;
     // The columns of the first row, and how many of them hold anything in any row.
     let (mut columns, mut used) = (None, 0);
     for line in lines.filter(|line| !line.text.chars().all(|c| c == separator || c.is_whitespace())) {
@@ -107,6 +109,7 @@ pub(super) fn parse<'a>(
         );
         used = used.max(filled);
         labels.push(unquoted(label));
+        gap = gap.or(number(label).is_some_and(f64::is_nan).then_some(line));
     }
 
     // A header that numbers its columns would otherwise pass for a case of a class of its own.
@@ -122,10 +125,10 @@ pub(super) fn parse<'a>(
         };
     require!(first, !is_header, "this row looks like a header that numbers the columns; {NO_HEADER}");
 
-    let numbers: Option<Vec<_>> = labels
-        .iter()
-        .map(|label| number(&format.with_point(label)?).filter(|value| !value.is_nan()))
-        .collect();
+    let numbers: Option<Vec<_>> = labels.iter().map(|label| number(&format.with_point(label)?)).collect();
+    if let (Some(line), Some(_)) = (gap, &numbers) {
+        return Err(line.error("the label is missing; give it one, or delete the row"));
+    }
     match numbers {
         Some(numbers) if numbers.iter().any(|value| value.fract() != 0.0) => builder.targets = numbers,
         Some(_) => builder.labels = labels.iter().map(|label| class_name(&label.replace(',', "."))).collect(),

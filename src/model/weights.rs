@@ -33,7 +33,9 @@ impl ClassWeight {
             // A fold of a cross-validation may lack a class, which is no mistake while the rest are covered.
             ensure!(
                 classes.contains(label) || found.iter().all(Option::is_some),
-                "class_weight names {label:?}, which is not among the classes {classes:?}"
+                "class_weight names {}, which is not among the classes {}",
+                serde_json::json!(label),
+                serde_json::json!(classes)
             );
         }
         Ok(found.iter().map(|entry| entry.map_or(1.0, |entry| entry.1)).collect())
