@@ -49,7 +49,7 @@ pub use model::{
 };
 pub use ndarray;
 pub use parallel::{Context, Progress};
-pub use series::{Layout, Lengths, MAX_LENGTH, Source, Survey, Value, fill_gaps};
+pub use series::{Layout, Lengths, MAX_LENGTH, Source, Subset, Survey, Value, fill_gaps};
 pub use simd::{Float, SimdLevel};
 pub use targets::{Label, Targets};
 pub use transform::{Hydra, Method, MiniRocket, MultiRocket, Padding, Quant, Rocket, Selection, Sprocket};

@@ -40,6 +40,8 @@ pub struct Progress {
 /// ```
 pub struct Context<'a> {
     threads: usize,
+    /// The most tasks in flight.
+    limit: Cell<usize>,
     simd: SimdLevel,
     monitor: Option<&'a dyn Fn(Progress) -> bool>,
     progress: Cell<Progress>,
@@ -65,6 +67,7 @@ impl<'a> Context<'a> {
     pub fn new(threads: usize) -> Self {
         Self {
             threads: threads.clamp(1, MAX_THREADS),
+            limit: Cell::new(usize::MAX),
             simd: SimdLevel::best(),
             monitor: None,
             progress: Cell::default(),
@@ -106,6 +109,13 @@ impl<'a> Context<'a> {
         self.progress.set(Progress { done: done + cases, total });
     }
 
+    /// Runs `job` with at most `tasks` tasks in flight, which bounds their memory on any machine.
+    pub(crate) fn limited<T>(&self, tasks: usize, job: impl FnOnce() -> T) -> T {
+        let (before, result) = (self.limit.replace(tasks), job());
+        self.limit.set(before);
+        result
+    }
+
     fn poll(&self) -> Result<()> {
         let Some(monitor) = self.monitor else { return Ok(()) };
         let now = Instant::now();
@@ -128,7 +138,7 @@ impl<'a> Context<'a> {
         work: impl Fn(T) -> Result<()> + Sync,
     ) -> Result<()> {
         let tasks = tasks.into_iter();
-        let threads = tasks.size_hint().1.unwrap_or(usize::MAX).min(self.threads);
+        let threads = tasks.size_hint().1.unwrap_or(usize::MAX).min(self.threads).min(self.limit.get());
         let queue = Mutex::new(tasks.enumerate());
         self.drain(if cost < TINY_JOB { 1 } else { threads }, &|| {
             let (number, task) = queue.lock().expect("no task panicked").next()?;

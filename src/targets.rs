@@ -35,6 +35,19 @@ macro_rules! labels_from {
 }
 labels_from!(Bool(bool) Int(i32) Int(u32) Int(i64) Float(f64) Text(&str) Text(String));
 
+impl Label {
+    /// Whether two labels name the same class, as 1, 1.0 and true do in Python.
+    pub(crate) fn means(&self, other: &Self) -> bool {
+        let number = |label: &Self| match *label {
+            Self::Bool(value) => Some(i128::from(value)),
+            Self::Int(value) => Some(value.into()),
+            Self::Float(value) if value.fract() == 0.0 && value.abs() < 1e30 => Some(value as i128),
+            _ => None,
+        };
+        self == other || number(self).is_some_and(|mine| Some(mine) == number(other))
+    }
+}
+
 impl fmt::Display for Label {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {

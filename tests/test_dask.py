@@ -40,6 +40,14 @@ def test_small_fits_and_lazy_outputs(saved, flat):
             assert_allclose(found.compute(), expected, atol=1e-12)
 
 
+def test_a_transformer_fitted_on_a_sample_knows_the_whole_set():
+    X = waves(9_000, 1, 12)[0]
+    state = st.dask.fit(st.Sprocket(8), da.from_array(X, 2_000)).state_
+    assert state["prototype_rows"].shape == (8, 7)
+    series = state["prototype_series"] * state["channel_divisors"] + state["channel_means"]
+    assert_allclose(series, X[state["prototype_cases"]], atol=1e-5)
+
+
 def test_errors():
     X, y = waves(30)
     X[20, 1, 3] = np.inf

@@ -75,6 +75,7 @@ def test_wrong_labels(classifier):
         "case 2": [0, 1, None] * 8,
         "mix": [1, "1"] * 12,
         "continuous": y / 7,
+        "too large": [2**70, 2**70 + 1] * 12,
     }
     for message, labels in cases.items():
         with pytest.raises(ValueError, match=message):
@@ -88,6 +89,18 @@ def test_tiny_flat_and_straight_data(estimator, shape):
     ramps = np.arange(np.prod(shape), dtype=float).reshape(shape)
     for X in (ramps, np.zeros(shape), np.full(shape, 0.1), ramps * (np.arange(shape[1]) > 0)[:, None]):
         assert np.isfinite(result(estimator, X, np.arange(len(X)) % 3, ramps)).all()
+
+
+@pytest.mark.parametrize("model", [st.QuantClassifier(), st.HydraClassifier(8)], ids=["trees", "ridge"])
+def test_weights_drop_cases_and_name_classes_by_value(model):
+    X, y = waves(30)
+    X[y == 1] *= 1e12
+    for cases in (X, [x[:, : 35 + case % 5] for case, x in enumerate(X)]):
+        kept = [cases[case] for case in np.flatnonzero(y != 1)]
+        fitted = seeded(model, class_weight={0: 1, 1: 0, 2: 1}).fit(cases, y.astype(float))
+        assert_array_equal(fitted.predict(kept), y[y != 1])
+    with pytest.raises(ValueError, match="one class"):
+        model.fit(X, y, y == 0)
 
 
 def test_one_case_and_one_case_a_class(ridge_classifier):

@@ -54,6 +54,10 @@ def test_unequal_lengths_gaps_and_an_index():
     assert_array_equal(gather(table(), time=None, channels="x")[0][:, 0], [[2, 1, 3], [5, 4, 6]])
 
 
+def test_naming_the_label_frees_the_other_columns():
+    assert list(gather(table(battery=[90, 90, 90, 90, 90, 89]), label="label")[1]) == ["id", "label"]
+
+
 @pytest.mark.parametrize(
     ("frame", "options", "message"),
     [

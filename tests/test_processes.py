@@ -31,7 +31,7 @@ def run(code, **environment):
 
 
 def test_results_do_not_depend_on_threads(estimator):
-    X, y = waves(100, 3, 80)
+    X, y = waves(209, 3, 40)
     one, *others = (output(seeded(estimator, n_jobs=n_jobs).fit(X, y), X) for n_jobs in (1, 3, -1, None))
     for other in others:
         assert_array_equal(other, one)

@@ -47,6 +47,31 @@ def test_streaming_is_as_good_as_holding_everything(rare):
     assert streamed[1] < 1.05 * held[1]
 
 
+def test_a_glitch_outside_the_sample_does_not_drown_the_other_cases():
+    (X, y), test = data(24_000, 0), data(3_000, 1)
+    model = st.MultiRocketClassifier(168, random_state=0)
+    clean, centre = model.fit(X, y).score(*test), model.state_["0.channel_means"]
+    X[7, 0, 5] = 1e6
+    assert model.fit(X, y).score(*test) > clean - 0.01
+    assert model.state_["0.channel_means"] == centre
+    X[7, 0, 5] = 1e9
+    with pytest.raises(ValueError, match="case 7 is so far"):
+        model.fit(X, y)
+
+
+def test_streamed_stratified_prototypes_follow_all_the_cases():
+    X, y = data(20_000, 0)[0], np.arange(20_000) % 20 == 0
+    state = st.SprocketClassifier(100, selection="stratified", random_state=0).fit(X, y).transforms_[0].state_
+    assert y[state["prototype_cases"][state["prototype_rows"]]].mean() == pytest.approx(0.05, abs=0.02)
+
+
+def test_the_budget_counts_what_a_task_holds():
+    with pytest.raises(ValueError, match="max_memory"):
+        st.SprocketClassifier(32, window=2, max_memory=70e6).fit(*waves(6, 1, 500_000))
+    with pytest.raises(ValueError, match="max_memory"):
+        st.HydraClassifier(max_memory=1e6).fit(np.broadcast_to(np.inf, (10**4, 9)), np.arange(10**4) % 2)
+
+
 def test_streamed_prototypes_keep_their_training_index():
     X, y = data(9_000, 0)
     state = st.SprocketClassifier(8, random_state=0).fit(X, y).transforms_[0].state_

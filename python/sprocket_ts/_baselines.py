@@ -9,7 +9,7 @@ from sklearn.base import ClassifierMixin
 from . import _core
 from ._base import SeriesEstimator, column_names
 from ._distances import distance, pairwise_distances
-from ._input import Array, Ragged, Series, as_series, count_cases, for_model
+from ._input import Array, Ragged, Series, as_series, count_cases, for_model, take_cases
 from ._parameters import ClassParameters, FitParameters, QuantParameters, estimator, parameters
 from ._runtime import count_threads, draw_seed, is_whole
 from ._targets import as_weights, check_count, encode_labels
@@ -80,12 +80,15 @@ class QuantClassifier(QuantParameters, ClassParameters, FitParameters, _Baseline
         )
         if not weights.any():
             raise ValueError("all weights are zero; at least one weight must be positive")
+        if not (kept := weights > 0).all():
+            series, indices, weights = take_cases(series, kept), indices[kept], weights[kept]
+            self._labels(series, indices)  # which must still be of two classes
         seed, threads = draw_seed(self.random_state) % 2**32, count_threads(self.n_jobs)
         trees = ExtraTreesClassifier(
             200, criterion="entropy", max_features=0.1, n_jobs=threads, random_state=seed
         )
         # A leaf must weigh nearly half an average case, or weights would not matter to fully grown trees.
-        trees.set_params(min_weight_fraction_leaf=0.49 / np.count_nonzero(weights))
+        trees.set_params(min_weight_fraction_leaf=0.49 / len(weights))
         trees.fit(quant.fit(series).transform(series), indices, sample_weight=weights / weights.max())
         # One thread sums the trees in a fixed order, and is quicker for a few cases.
         self.transforms_, self.trees_ = [quant.set_params(verbose=False)], trees.set_params(n_jobs=1)
@@ -98,7 +101,9 @@ class QuantClassifier(QuantParameters, ClassParameters, FitParameters, _Baseline
 
         def vote(series: Series) -> Array:
             quant = self.transforms_[0].set_params(n_jobs=self.n_jobs)
-            return np.asarray(self.trees_.predict_proba(np.asarray(quant.transform(series))))
+            votes = np.zeros((count_cases(series), len(self.classes_)))
+            votes[:, self.trees_.classes_] = self.trees_.predict_proba(np.asarray(quant.transform(series)))
+            return votes
 
         return self._in_chunks(X, lambda: self.trees_.n_features_in_, vote)
 

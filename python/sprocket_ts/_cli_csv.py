@@ -92,7 +92,7 @@ def check_numbers(column: Any, decimal: str) -> None:
     for line, cell in text[_as_numbers(text, decimal).isna()].items():
         other, advice = "," if decimal == "." else ".", "leave a gap as an empty field"
         if other in cell:
-            advice = f"remove any thousands separators, and if {other!r} is the decimal mark, pass --decimal {other}"
+            advice = f"remove thousands separators, or for that decimal mark pass --decimal {other}"
         raise ValueError(f"line {line}: {cell!r} in the column {column.name!r} is not a number; {advice}")
 
 

@@ -40,7 +40,12 @@ class Fitted:
     def load(path: _Path) -> Fitted: ...
     @staticmethod
     def fit_transformer(
-        member: str, lengths: str, series: _Series, classes: NDArray[np.uint32] | None, run: _Run
+        member: str,
+        lengths: str,
+        series: _Series,
+        classes: NDArray[np.uint32] | None,
+        numbers: list[int] | None,
+        run: _Run,
     ) -> Fitted: ...
     @staticmethod
     def fit_model(

@@ -107,13 +107,24 @@ def with_dtype(series: Series, dtype: Any) -> Series:
 
 
 def for_model(X: Any) -> Series:
-    """As `as_series`. The crate reads arrays of any type, but ragged cases only as float64."""
+    """As `as_series`. The crate reads arrays of any type, but ragged cases only as floats."""
     series = as_series(X)
-    return with_dtype(series, np.float64) if isinstance(series, Ragged) else series
+    if isinstance(series, Ragged):
+        return with_dtype(series, np.promote_types(series.values.dtype, np.float32))
+    return series
 
 
 def count_cases(series: Series) -> int:
     return len(series.lengths if isinstance(series, Ragged) else series)
+
+
+def take_cases(series: Series, chosen: Array) -> Series:
+    """The cases where the mask `chosen` is true."""
+    if isinstance(series, Ragged):
+        return Ragged(
+            series.values[:, chosen.repeat(series.lengths)], np.array(series.lengths)[chosen].tolist()
+        )
+    return np.asarray(series[chosen])
 
 
 def split_cases(values: Array, lengths: list[int]) -> Array | list[Array]:

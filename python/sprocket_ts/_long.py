@@ -106,8 +106,9 @@ def from_long(
     X : (cases, channels, length) array, or a list of (channels, length) arrays if the lengths differ
         The series in order of first appearance.
     cases : DataFrame
-        One row for each series of `X`: its id, and the other columns that are constant within a series. A
-        column that is constant in half of the series but not in all is taken for a mistake, and refused.
+        One row for each series of `X`: its id, and the other columns that are constant within a series.
+        Unless `label` is given, a column that is constant in half of the series but not in all is taken for
+        a label with a mistake in it, and refused.
     """
     import pandas as pd
 
@@ -142,11 +143,11 @@ def from_long(
     cases, counts = groups.first().reset_index(drop=True), groups.nunique()
     for name in counts.columns:
         wrong = counts[name] != 1 if name == label else counts[name] > 1
-        if wrong.any() and (name == label or 2 * wrong.sum() <= (lengths > 1).sum()):
+        if wrong.any() and (name == label or (label is None and 2 * wrong.sum() <= (lengths > 1).sum())):
             found = frame[name][numbers == np.argmax(wrong)].dropna().unique()[:3].tolist()
             raise ValueError(
                 f"series {_first(cases[id], wrong)!r} has {_first(counts[name], wrong)} values of {name!r} "
                 f"{found}, where one is expected; correct it"
-                + ("" if name == label else ", or drop that column if it is no label")
+                + ("" if name == label else ", or if that is no label, name the one that is with label=")
             )
     return X, cases.loc[:, (counts <= 1).all().to_numpy()]

@@ -32,7 +32,9 @@ def encode_labels(y: Any) -> tuple[Array, Array]:
                     raise ValueError(f"the label of case {case} is {label!r}; labels must be text or numbers")
             if any(isinstance(label, str) for label in labels):
                 raise ValueError("the labels mix text and numbers; convert them to one type")
-            labels = np.array(labels.tolist())
+            given, labels = labels.tolist(), np.array(labels.tolist())
+            if labels.dtype == object or labels.tolist() != given:
+                raise ValueError("the labels are numbers too large for one numeric type; pass them as text")
     if labels.dtype.kind in "fc":
         if not np.isfinite(labels).all():
             raise ValueError(

@@ -39,6 +39,10 @@ class Transformer(MethodParameters, TransformerMixin, Native):  # type: ignore[m
 
         Only stratified prototypes use `y`.
         """
+        return self._fit_sample(X, y, None)
+
+    def _fit_sample(self, X: Any, y: Any, numbers: list[int] | None) -> Self:
+        """`numbers` are the cases' indices in a larger training set."""
         series, notes = for_model(X), self._fit_notes(X)
         stratified = y is not None and getattr(self, "selection", None) == "stratified"
         member, lengths = (
@@ -46,7 +50,9 @@ class Transformer(MethodParameters, TransformerMixin, Native):  # type: ignore[m
             to_json(self.lengths, "lengths"),
         )
         classes, run = encode_labels(y)[1] if stratified else None, (count_threads(self.n_jobs), None)
-        return self._adopt(_core.Fitted.fit_transformer(member, lengths, series, classes, run), notes)
+        return self._adopt(
+            _core.Fitted.fit_transformer(member, lengths, series, classes, numbers, run), notes
+        )
 
     def _set_outputs(self, facts: dict[str, Any], notes: dict[str, Any]) -> None:
         self.n_features_out_ = facts["width"]

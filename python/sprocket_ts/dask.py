@@ -105,7 +105,7 @@ def fit(estimator: Any, X: Any, y: Any = None, sample_weight: Any = None) -> Any
     )
     if isinstance(model, Transformer):
         rows = np.linspace(0, len(X) - 1, min(len(X), _SAMPLE)).astype(int)
-        return model.fit(X[rows].compute(), None if y is None else np.asarray(y)[rows])
+        return model._fit_sample(X[rows].compute(), None if y is None else np.asarray(y)[rows], rows.tolist())
     recipe, (targets, notes), run = model._recipe(), model._targets(y), (count_threads(model.n_jobs), None)
     surveys = compute(*(delayed(_survey)(*part) for part in _parts(X)))
     plan = _core.Plan(recipe, list(surveys), targets, as_weights(sample_weight))

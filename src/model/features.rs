@@ -18,17 +18,13 @@ pub(super) struct Features {
 impl Features {
     /// Fits on the plan's sample, and returns that sample's scaled features as well.
     pub(super) fn fit(plan: &Plan, sample: &dyn Source, context: &Context) -> Result<(Self, Array2<f32>)> {
-        let classes: Option<Vec<_>> =
-            plan.targets.indices().map(|all| plan.sample.iter().map(|&case| all[case]).collect());
+        let classes = plan.targets.indices().map(|all| -> (Vec<_>, Vec<_>) {
+            let kept = (0..all.len()).filter(|&case| plan.weights[case] > 0.0);
+            (plan.sample.iter().map(|&case| all[case]).collect(), kept.map(|case| all[case]).collect())
+        });
+        let classes = classes.as_ref().map(|(sample, kept)| (&sample[..], &kept[..]));
         let fit = |member: &Member| {
-            Transformer::fit_sample(
-                member.clone(),
-                sample,
-                classes.as_deref(),
-                plan.layout,
-                plan.kept,
-                context,
-            )
+            Transformer::fit_sample(member.clone(), sample, classes, plan.layout, plan.kept, context)
         };
         let mut features =
             Self { transformers: plan.members.iter().map(fit).collect::<Result<_>>()?, scalings: Vec::new() };

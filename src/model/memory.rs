@@ -4,6 +4,7 @@
 use super::{Member, Recipe};
 use crate::error::ensure;
 use crate::series::Batch;
+use crate::simd::MAX_LANES;
 use crate::transform::CHUNK_BYTES;
 use crate::{Layout, Result, ridge};
 
@@ -15,7 +16,7 @@ pub(super) const SAMPLE: usize = 4096;
 /// Cases are streamed by choice once they number this many times the sample and the features.
 const FAR_MORE: usize = 2;
 /// Bytes for each case's fingerprint, target, weight and indices.
-const CASE_BYTES: f64 = 160.0;
+pub(super) const CASE_BYTES: f64 = 160.0;
 /// What the allocator and the matrix routines add to the arrays that are counted.
 const OVERHEAD: f64 = 1.1;
 
@@ -34,6 +35,13 @@ impl Problem {
         })
     }
 
+    /// The most that one task of a transform holds.
+    fn task_bytes(self, members: &[Member]) -> f64 {
+        let vectors =
+            members.iter().map(|member| member.method.settings().task_vectors(self.layout, self.cases));
+        (vectors.max().unwrap_or(0) * self.layout.length * MAX_LANES * size_of::<f32>()) as f64
+    }
+
     fn bytes(self, members: &[Member], alphas: usize, streamed: bool) -> f64 {
         let features = self.features(members);
         let (held, order) =
@@ -45,7 +53,12 @@ impl Problem {
         let chunk = 2.0 * (self.cases as f64 * case_bytes).min(CHUNK_BYTES).max(case_bytes);
         let head = ridge::working_memory(order, held, features, self.scores, alphas);
         OVERHEAD
-            * (4.0 * held as f64 * features as f64 + head + kept + chunk + CASE_BYTES * self.cases as f64)
+            * (4.0 * held as f64 * features as f64
+                + head
+                + kept
+                + chunk
+                + self.task_bytes(members)
+                + CASE_BYTES * self.cases as f64)
     }
 
     /// The bytes needed, and whether the cases are streamed, by the preferred way that fits or else the least.
@@ -57,8 +70,8 @@ impl Problem {
         if self.cases > SAMPLE && (far_more || needed) { streamed } else { whole }
     }
 
-    /// The members to fit, and whether to stream the cases.
-    pub(super) fn arrange(self, recipe: &Recipe) -> Result<(Vec<Member>, bool)> {
+    /// The members to fit, whether to stream the cases, and how many tasks there is room for at once.
+    pub(super) fn arrange(self, recipe: &Recipe) -> Result<(Vec<Member>, bool, usize)> {
         let mut members = recipe.members.clone();
         let mut share = 1.0;
         while recipe.shrink && share > 1e-3 && self.way(&members, recipe).0 > recipe.max_memory {
@@ -77,6 +90,7 @@ impl Problem {
             (recipe.max_memory / 1e6).floor(),
             if recipe.shrink { "" } else { " or lower n_kernels (n_groups for HYDRA)" }
         );
-        Ok((members, streamed))
+        let tasks = 1.0 + (recipe.max_memory - bytes) / (OVERHEAD * self.task_bytes(&members));
+        Ok((members, streamed, tasks as usize))
     }
 }

@@ -43,6 +43,8 @@ pub struct Plan {
     pub(super) sample: Vec<usize>,
     /// The weight that each case of the sample stands for.
     pub(super) importance: Vec<f64>,
+    /// The most threads that the transforms have memory for.
+    pub(super) threads: usize,
 }
 
 impl Plan {
@@ -53,7 +55,7 @@ impl Plan {
         let weights = weigh(survey, targets, weights, recipe.class_weight.as_ref())?;
         let kept: Vec<_> = (0..weights.len()).filter(|&case| weights[case] > 0.0).collect();
         let layout = survey.layout(kept.iter().copied(), recipe.lengths)?;
-        let (mut members, streamed) =
+        let (mut members, streamed, threads) =
             Problem { layout, cases: kept.len(), scores: targets.scores() }.arrange(recipe)?;
         for (index, member) in (0_u64..).zip(&mut members) {
             member.seed.get_or_insert(recipe.seed.wrapping_add(index.wrapping_mul(0x9E37_79B9_7F4A_7C15)));
@@ -63,7 +65,7 @@ impl Plan {
             false => kept.iter().map(|&case| (case, weights[case])).unzip(),
         };
         let (recipe, targets) = (recipe.clone(), targets.clone());
-        Ok(Self { recipe, members, layout, targets, weights, kept: kept.len(), sample, importance })
+        Ok(Self { recipe, members, layout, targets, weights, kept: kept.len(), sample, importance, threads })
     }
 
     /// The cases, in order, that [`Self::start`] needs. It is all that count, unless the fit is streamed.

@@ -66,8 +66,9 @@ impl Model {
     pub fn scores(&self, source: &dyn Source, context: &Context) -> Result<Array2<f64>> {
         self.layout().admit(source)?;
         let (cases, width) = (source.cases(), self.features.width());
-        let size = (CHUNK_BYTES / (4 * width)).clamp(1, 1024);
-        let size = (if size > 16 { size - size % 16 } else { size } * context.threads().min(32)).min(cases);
+        // Whole blocks of the head's, so that scores do not depend on the number of threads.
+        let size = (CHUNK_BYTES / (4 * width * Linear::CASES)).clamp(1, 32) * Linear::CASES;
+        let size = (size * context.threads().min(32)).min(cases);
         let (mut scores, mut matrix) = (zeros(cases, self.linear.intercepts.len())?, zeros(size, width)?);
         context.begin(cases);
         for chunk in ranges(cases, size) {

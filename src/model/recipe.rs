@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::memory::CASE_BYTES;
 use super::{ClassWeight, DEFAULT_MAX_MEMORY, Model, Plan};
-use crate::error::in_range;
+use crate::error::{ensure, in_range};
 use crate::series::Subset;
 use crate::{Context, Hydra, Lengths, Method, MultiRocket, Result, Source, Sprocket, Survey, Targets, ridge};
 
@@ -111,6 +112,13 @@ impl Recipe {
         context: &Context,
     ) -> Result<Model> {
         self.check()?;
+        let least = CASE_BYTES * source.cases() as f64;
+        ensure!(
+            least <= self.max_memory,
+            "fitting {} cases needs over {:.0} MB; raise max_memory (in bytes)",
+            source.cases(),
+            least / 1e6
+        );
         let plan = Plan::new(self, &Survey::new(source, context)?, targets, weights)?;
         let sample = plan.sample();
         let mut training = plan.start(&Subset { source, rows: sample, numbers: sample }, context)?;

@@ -13,6 +13,8 @@ use crate::{Context, Result, Source, Targets};
 
 /// Cases whose features are held at once while streaming.
 const CHUNK: usize = 1024;
+/// The most that a streamed case may outweigh the sample's, whose scaled features have a squared norm of 1.
+const MAX_SQUARED_NORM: f64 = 1e15;
 
 /// A fit whose transforms are fitted and whose head is not. See [`Plan`].
 pub struct Training {
@@ -47,7 +49,7 @@ impl Plan {
         let sample = Subset { source: sample, rows: &rows, numbers: &self.sample };
         self.layout.admit(&sample)?;
         context.begin(self.kept);
-        let (features, matrix) = Features::fit(self, &sample, context)?;
+        let (features, matrix) = context.limited(self.threads, || Features::fit(self, &sample, context))?;
         let (features, mut stream) = (Arc::new(features), None);
         if self.sample.len() < self.kept {
             let mut weights = self.weights.clone();
@@ -85,12 +87,14 @@ impl Accumulator {
             self.features.write(&chunk, 0, features.view_mut(), context)?;
             let (targets, weights): (_, Vec<_>) =
                 (self.targets.aims(&numbers), numbers.iter().map(|&case| self.weights[case]).collect());
-            moments.add(
-                Cases { features: features.view(), targets: targets.view(), weights: &weights },
-                &origin,
-                self.precision,
-                context,
-            )?;
+            let cases = Cases { features: features.view(), targets: targets.view(), weights: &weights };
+            for (norm, case) in cases.squared_norms().into_iter().zip(&numbers) {
+                ensure!(
+                    norm < MAX_SQUARED_NORM,
+                    "case {case} is so far from the other training cases that it would drown them in rounding; check it for a faulty value"
+                );
+            }
+            moments.add(cases, &origin, self.precision, context)?;
         }
         Ok(())
     }
@@ -109,9 +113,8 @@ impl Training {
 
     /// Counts in the whole training set as one part.
     pub(super) fn add(&mut self, source: &dyn Source, context: &Context) -> Result<()> {
-        self.stream
-            .as_mut()
-            .map_or(Ok(()), |(accumulator, moments)| accumulator.add(source, 0, moments, context))
+        let Some((accumulator, moments)) = &mut self.stream else { return Ok(()) };
+        context.limited(self.plan.threads, || accumulator.add(source, 0, moments, context))
     }
 
     /// Solves for the head.

@@ -49,14 +49,16 @@ impl Transformer {
         let labels = classes.map_or(cases, <[u32]>::len);
         ensure!(labels == cases, "there are {cases} cases but {labels} labels; give one for each case");
         let layout = Survey::of_shapes(source, context)?.layout(0..cases, lengths)?;
-        Self::fit_sample(member, source, classes, layout, cases, context)
+        // A subset that ends with the last case of a larger set stands for all of it.
+        let total = cases.max(source.number(cases - 1).saturating_add(1));
+        Self::fit_sample(member, source, classes.zip(classes), layout, total, context)
     }
 
     /// Fits on a sample of a training set of `total` cases.
     pub(super) fn fit_sample(
         member: Member,
         source: &dyn Source,
-        classes: Option<&[u32]>,
+        classes: Option<(&[u32], &[u32])>,
         layout: Layout,
         total: usize,
         context: &Context,

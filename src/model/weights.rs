@@ -24,7 +24,7 @@ impl ClassWeight {
             return Ok(totals.iter().map(|&total| if total > 0.0 { total.recip() } else { 0.0 }).collect());
         };
         let found: Vec<_> =
-            classes.iter().map(|class| given.iter().find(|entry| entry.0 == *class)).collect();
+            classes.iter().map(|class| given.iter().find(|entry| entry.0.means(class))).collect();
         for (label, factor) in given {
             ensure!(
                 factor.is_finite() && *factor >= 0.0,
@@ -32,7 +32,7 @@ impl ClassWeight {
             );
             // A fold of a cross-validation may lack a class, which is no mistake while the rest are covered.
             ensure!(
-                classes.contains(label) || found.iter().all(Option::is_some),
+                classes.iter().any(|class| label.means(class)) || found.iter().all(Option::is_some),
                 "class_weight names {}, which is not among the classes {}",
                 serde_json::json!(label),
                 serde_json::json!(classes)

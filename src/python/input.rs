@@ -28,7 +28,7 @@ fn split<'a, T: Element>((values, lengths): &'a Ragged<T>) -> Vec<ArrayView2<'a,
     lengths.iter().map(next).collect()
 }
 
-/// Calls `job` with `series`: an aligned 3-D array of any real type, or ragged float64 cases.
+/// Calls `job` with `series`: an aligned 3-D array of any real type, or ragged float cases.
 pub(super) fn with_source<T>(
     series: &Bound<PyAny>,
     job: impl FnOnce(&dyn Source) -> PyResult<T>,
@@ -41,6 +41,9 @@ pub(super) fn with_source<T>(
         )*};
     }
     try_types!(f64 f32 i64 i32 i16 i8 u64 u32 u16 u8 half::f16);
+    if let Ok(ragged) = series.extract() {
+        return job(&split::<f32>(&ragged));
+    }
     job(&split::<f64>(&series.extract()?))
 }
 

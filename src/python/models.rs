@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::call::{Run, about_file, settings};
 use super::input::{GivenTargets, Weights, weights, with_source};
-use crate::{Member, Model, Recipe, Saved, Transformer};
+use crate::{Member, Model, Recipe, Saved, Subset, Transformer};
 
 /// An array's name, type, shape and bytes.
 type NamedArray<'py> = (String, String, Vec<usize>, Bound<'py, PyArray1<u8>>);
@@ -67,11 +67,15 @@ impl Fitted {
         lengths: &str,
         series: &Bound<PyAny>,
         classes: Option<PyReadonlyArray1<u32>>,
+        numbers: Option<Vec<usize>>,
         run: Run,
     ) -> PyResult<Self> {
         let (member, lengths): (Member, _) = (settings(member)?, settings(lengths)?);
         let classes = classes.as_ref().map(|classes| classes.as_slice()).transpose()?;
         let fitted = with_source(series, |source| {
+            let rows: Vec<_> = (0..numbers.as_ref().map_or(0, Vec::len).min(source.cases())).collect();
+            let numbered = numbers.as_ref().map(|numbers| Subset { source, rows: &rows, numbers });
+            let source = numbered.as_ref().map_or(source, |subset| subset);
             run.call(series.py(), |context| Transformer::fit(member, source, classes, lengths, context))
         })?;
         Ok(Self(Saved::Transformer(fitted)))

@@ -8,8 +8,8 @@ use super::matrix::{MULTIPLY_ADD, add_product, view};
 use crate::parallel::ranges;
 use crate::{Context, Result};
 
-/// The cases and features that are widened to f64 at a time.
-const BLOCK: (usize, usize) = (32, 1024);
+/// The features that are widened to f64 at a time.
+const COLUMNS: usize = 1024;
 
 /// A linear map from features to scores.
 #[derive(Clone)]
@@ -21,6 +21,9 @@ pub struct Linear {
 }
 
 impl Linear {
+    /// The cases that are scored together.
+    pub(crate) const CASES: usize = 32;
+
     /// Writes the scores of `features` to `out`, which is in standard layout.
     pub(crate) fn score(
         &self,
@@ -30,8 +33,9 @@ impl Linear {
     ) -> Result<()> {
         let (coefficients, targets) = (view(self.coefficients.view()), self.intercepts.len());
         out.assign(&self.intercepts);
-        let tasks =
-            features.axis_chunks_iter(Axis(0), BLOCK.0).zip(out.axis_chunks_iter_mut(Axis(0), BLOCK.0));
+        let tasks = features
+            .axis_chunks_iter(Axis(0), Self::CASES)
+            .zip(out.axis_chunks_iter_mut(Axis(0), Self::CASES));
         context.run(
             features.len() as f64 * (0.5 + MULTIPLY_ADD * targets as f64),
             tasks,
@@ -43,7 +47,7 @@ impl Linear {
                     cases,
                 );
                 let mut wide = Vec::new();
-                for columns in ranges(features.ncols(), BLOCK.1) {
+                for columns in ranges(features.ncols(), COLUMNS) {
                     wide.clear();
                     for row in features.slice(s![.., columns.clone()]).rows() {
                         wide.extend(row.to_slice().unwrap_or_default().iter().map(|&value| f64::from(value)));

@@ -1,10 +1,12 @@
 //! Sums over cases, from which ridge can be solved without the cases.
 
 use faer::{MatMut, MatRef};
+use ndarray::s;
 
-use super::products::{Centred, Precision};
+use super::products::{Centred, Precision, SLAB};
 use super::solve::Cases;
 use crate::error::{ensure, zeroed};
+use crate::parallel::ranges;
 use crate::{Context, Result};
 
 /// Weighted sums over cases of their features, targets and products. Those of two sets of cases merge by
@@ -75,8 +77,14 @@ impl Moments {
     ) -> Result<()> {
         let (roots, targets) = (cases.roots(), self.targets);
         let centred = Centred { features: cases.features, origin, roots: &roots };
-        let (square, cross, totals) = self.parts();
-        centred.add_square(square, false, precision, context)?;
+        let (mut square, cross, totals) = self.parts();
+        let norms = cases.squared_norms();
+        for rows in ranges(norms.len(), SLAB) {
+            let precision = precision.with_peak(norms[rows.clone()].iter().copied().fold(0.0, f64::max));
+            let slab =
+                Centred { features: cases.features.slice(s![rows.clone(), ..]), origin, roots: &roots[rows] };
+            slab.add_square(square.as_mut(), false, precision, context)?;
+        }
         let target = |case, column| if column < targets { cases.targets[(case, column)] } else { 1.0 };
         let right =
             faer::Mat::from_fn(roots.len(), targets + 1, |case, column| roots[case] * target(case, column));

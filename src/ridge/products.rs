@@ -19,7 +19,8 @@ pub(super) const SLAB: usize = 1024;
 /// The type that a slab's products are formed in. Slabs are always summed in f64.
 #[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Precision {
-    Single,
+    /// For cases whose weighted squared norm is at most this.
+    Single(f64),
     Double,
 }
 
@@ -28,11 +29,14 @@ impl Precision {
     /// where every alpha is well above that, and where the job is large enough for speed to matter.
     pub(crate) fn choose(cases: usize, features: usize, mean_square: f64, alphas: &[f64]) -> Self {
         let large = cases as f64 * features as f64 * cases.min(features) as f64 > 2e10;
-        if large && alphas.iter().all(|&alpha| alpha >= 5e-5 * mean_square) {
-            Self::Single
-        } else {
-            Self::Double
-        }
+        let smallest = alphas.iter().copied().fold(f64::INFINITY, f64::min);
+        if large && smallest >= 5e-5 * mean_square { Self::Single(2e6 * smallest) } else { Self::Double }
+    }
+
+    /// The precision for summing cases of which the largest has this weighted squared norm. The rounding of
+    /// one outlier's products would bury all the other cases'.
+    pub(super) fn with_peak(self, peak: f64) -> Self {
+        if matches!(self, Self::Single(most) if peak <= most) { self } else { Self::Double }
     }
 }
 
@@ -70,7 +74,7 @@ impl Centred<'_> {
             Precision::Double => self.each_tile::<f64>(out, by_cases, context, |tile, a, b| {
                 add_partial_product((tile.entries, tile.structure), 1.0, (a, Rectangular), b);
             }),
-            Precision::Single => self.each_tile::<f32>(out, by_cases, context, |tile, a, b| {
+            Precision::Single(_) => self.each_tile::<f32>(out, by_cases, context, |tile, a, b| {
                 let mut single = Mat::zeros(a.nrows(), b.ncols());
                 add_partial_product((single.as_mut(), tile.structure), 1.0, (a, Rectangular), b);
                 faer::zip!(tile.entries, &single)

@@ -40,6 +40,16 @@ impl Cases<'_> {
         self.weights.iter().map(|weight| weight.sqrt()).collect()
     }
 
+    /// Each case's weight times the squared norm of its features.
+    pub(crate) fn squared_norms(&self) -> Vec<f64> {
+        self.features
+            .rows()
+            .into_iter()
+            .zip(self.weights)
+            .map(|(row, weight)| weight * f64::from(row.dot(&row)))
+            .collect()
+    }
+
     /// The weighted means of the features, and the sum of their variances.
     fn spread(&self, context: &Context) -> Result<(Vec<f64>, f64)> {
         let (total, mut sums) = (self.weights.iter().sum::<f64>(), vec![[0.0; 2]; self.features.ncols()]);
@@ -104,6 +114,8 @@ pub fn fit(
         weights.iter().all(|&weight| weight > 0.0 && weight.is_finite()),
         "weights must be positive and finite"
     );
+    // The matrix routines panic where memory runs out, so see first that there is enough.
+    zeroed::<u8>(1, working_memory(count.min(width), count, width, targets.ncols(), alphas.len()) as usize)?;
     let features = features.as_standard_layout();
     let cases = Cases { features: features.view(), targets: targets.view(), weights };
     let (means, variance) = cases.spread(context)?;
@@ -284,7 +296,8 @@ impl System<'_> {
         let errors = residuals.axis_iter(Axis(1)).map(error).enumerate().filter(|error| !error.1.is_nan());
         let (best, _) = errors.min_by(|a, b| a.1.total_cmp(&b.1)).ok_or_else(|| {
             Error::Invalid(
-                "every alpha is lost in rounding; use larger alphas, or less extreme weights".into(),
+                "every alpha is lost in rounding; use larger alphas, or less extreme weights and values"
+                    .into(),
             )
         })?;
         let (alpha, solved, factor) = &candidates[best];

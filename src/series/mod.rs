@@ -10,6 +10,5 @@ pub(crate) use batch::Batch;
 pub use gaps::fill_gaps;
 pub(crate) use gaps::{is_padding, without_tail};
 pub(crate) use prepare::{Preparation, Prepared};
-pub(crate) use source::Subset;
-pub use source::{Source, Value};
+pub use source::{Source, Subset, Value};
 pub use survey::{Layout, Lengths, MAX_LENGTH, Survey};

@@ -90,8 +90,10 @@ impl<D: Data<Elem: Value> + Sync> Source for Vec<ArrayBase<D, Ix2>> {
 }
 
 /// Chosen cases of another source.
-pub(crate) struct Subset<'a> {
+pub struct Subset<'a> {
+    /// Where the cases are.
     pub source: &'a dyn Source,
+    /// Which of them, in order.
     pub rows: &'a [usize],
     /// The user's number for each of `rows`.
     pub numbers: &'a [usize],

@@ -112,7 +112,13 @@ impl Survey {
 
     fn scan(source: &dyn Source, fingerprint: bool, context: &Context) -> Result<Self> {
         let channels = check_shapes(source)?;
-        let mut cases = vec![Case::default(); source.cases()];
+        let mut cases = Vec::new();
+        ensure!(
+            cases.try_reserve_exact(source.cases()).is_ok(),
+            "{} cases are too many for this machine's memory; fit on a sample",
+            source.cases()
+        );
+        cases.resize(source.cases(), Case::default());
         let points = if fingerprint { channels * source.extent(0).1 } else { 10 };
         let size = (100_000 / points).max(1);
         context.run(

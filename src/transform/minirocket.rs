@@ -115,6 +115,10 @@ impl Settings for MiniRocket {
         TwoValued::<Self>::features(self.n_kernels)
     }
 
+    fn task_vectors(&self, layout: Layout, _: usize) -> usize {
+        TwoValued::<Self>::task_vectors(layout)
+    }
+
     fn shrunk(&self, share: f64) -> Method {
         Self { n_kernels: share_of(self.n_kernels, share, KERNELS) }.into()
     }

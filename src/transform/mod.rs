@@ -73,8 +73,8 @@ enrol!(Sprocket Rocket MiniRocket MultiRocket Hydra Quant);
 /// What a transform is fitted from.
 pub(crate) struct Examples<'a> {
     pub series: Prepared<'a>,
-    /// The class of each case, where there are classes.
-    pub classes: Option<&'a [u32]>,
+    /// Where there are classes: that of each of `series`, and of each case of the training set.
+    pub classes: Option<(&'a [u32], &'a [u32])>,
     /// The size of the training set, of which `series` may be a sample.
     pub total: usize,
     pub seed: u64,
@@ -90,6 +90,11 @@ pub(crate) trait Settings {
     /// Bytes that the fitted transform keeps of the training series.
     fn kept_bytes(&self, _layout: Layout, _cases: usize) -> f64 {
         0.0
+    }
+
+    /// The vectors that one task holds for each point of a series.
+    fn task_vectors(&self, _layout: Layout, _cases: usize) -> usize {
+        4
     }
 
     /// The same transform with about `share` of the features.

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use self::prototypes::Prototypes;
 pub use self::prototypes::Selection;
-use self::run::{FittedSprocket, mean_deviation};
+use self::run::{FittedSprocket, PROTOTYPE_BLOCK, mean_deviation};
 use super::{Examples, Fitted, MAX_KERNELS, Method, ScalingKind, Settings, share_of};
 use crate::arrays::Arrays;
 use crate::distance::{Metric, Window};
@@ -75,8 +75,14 @@ impl Sprocket {
     }
 
     fn assemble(&self, kernels: Kernels, prototypes: Prototypes, layout: Layout) -> FittedSprocket {
-        // With several channels the units do not fill whole vectors, so a longer part wastes fewer lanes.
-        let size = if layout.channels == 1 || layout.length > 5_000 { MAX_LANES } else { 4 * MAX_LANES };
+        // With several channels the units do not fill whole vectors, so a longer part wastes fewer lanes. But
+        // a part must end soon enough to be cancelled.
+        let size = match self.window.cells(layout.length, layout.length) {
+            _ if layout.channels == 1 => MAX_LANES,
+            ..1e6 => 4 * MAX_LANES,
+            ..2e7 => MAX_LANES,
+            _ => MAX_LANES / 4,
+        };
         let (mut parts, mut first) = (Vec::new(), 0);
         for (metric, count) in self.distances() {
             parts.extend(ranges(count, size).map(|part| (metric, first + part.start..first + part.end)));
@@ -134,6 +140,10 @@ impl Settings for Sprocket {
 
     fn kept_bytes(&self, layout: Layout, cases: usize) -> f64 {
         self.features(layout, cases).min(cases) as f64 * Batch::case_bytes(layout)
+    }
+
+    fn task_vectors(&self, _: Layout, cases: usize) -> usize {
+        8 + self.prototype_count(cases).min(PROTOTYPE_BLOCK)
     }
 
     fn shrunk(&self, share: f64) -> Method {

@@ -1,5 +1,7 @@
 //! Choosing and keeping SPROCKET's prototypes.
 
+use std::collections::HashMap;
+
 use ndarray::{ArrayViewMut2, s};
 use serde::{Deserialize, Serialize};
 
@@ -41,11 +43,14 @@ impl Selection {
         Ok(match self {
             Self::Random => streams.map(|mut random| random.distinct(count, cases)).collect(),
             Self::Stratified => {
-                let classes = examples.classes.unwrap_or_default();
+                let (classes, all) = examples.classes.unwrap_or_default();
                 let mut order: Vec<_> = (0..cases).collect();
                 order.sort_by_key(|&case| classes[case]);
-                let groups: Vec<_> = order.chunk_by(|&a, &b| classes[a] == classes[b]).collect();
-                streams.map(|mut random| stratified(&mut random, &groups, count, cases)).collect()
+                let mut sizes = HashMap::new();
+                all.iter().for_each(|class| *sizes.entry(class).or_insert(0) += 1);
+                let groups = order.chunk_by(|&a, &b| classes[a] == classes[b]);
+                let groups: Vec<_> = groups.map(|members| (members, sizes[&classes[members[0]]])).collect();
+                streams.map(|mut random| stratified(&mut random, &groups, count)).collect()
             }
             Self::KMeansPlusPlus => spread_out(sprocket, streams.collect(), count, examples, context)?,
         })
@@ -53,11 +58,16 @@ impl Selection {
 }
 
 /// Systematic sampling gives each class its share of `count` rounded down or up, and that share on average.
-fn stratified(random: &mut Random, classes: &[&[usize]], count: usize, cases: usize) -> Vec<usize> {
-    let (offset, mut seen, mut chosen) = (random.below(cases), 0, Vec::new());
-    for members in classes {
-        seen += members.len();
-        let quota = (seen * count + offset) / cases - chosen.len();
+/// A class comes with its examples and its size in the whole training set.
+fn stratified(random: &mut Random, classes: &[(&[usize], usize)], count: usize) -> Vec<usize> {
+    let total = classes.iter().map(|class| class.1).sum();
+    let mut later: usize = classes.iter().map(|class| class.0.len()).sum();
+    let (offset, mut seen, mut chosen) = (random.below(total), 0, Vec::new());
+    for (members, size) in classes {
+        (seen, later) = (seen + size, later - members.len());
+        // Where a sample has too few of a class for its share, the others make up for it.
+        let due = ((seen * count + offset) / total).max(count.saturating_sub(later));
+        let quota = (due - chosen.len()).min(members.len());
         chosen.extend(random.distinct(quota, members.len()).into_iter().map(|member| members[member]));
     }
     chosen

@@ -19,7 +19,7 @@ use crate::simd::{MAX_LANES, last_lanes, sum_each, transpose};
 use crate::transform::{Fitted, Job};
 
 /// Prototypes whose activations an elastic job holds at once.
-const PROTOTYPE_BLOCK: usize = 12;
+pub(super) const PROTOTYPE_BLOCK: usize = 12;
 
 /// One of a kernel's channels, centred and zero-padded.
 #[inline(always)]

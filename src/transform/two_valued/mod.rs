@@ -24,6 +24,8 @@ use crate::{Context, Result};
 
 pub(super) const KERNELS: usize = 84;
 const HALF: usize = KERNELS / 2;
+/// Kernels whose examples a fit holds at once.
+const FIT_KERNELS: usize = 14;
 const MAX_DILATIONS: usize = 32;
 const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
 
@@ -89,6 +91,11 @@ impl<P: Pooling> TwoValued<P> {
         n_kernels / KERNELS * KERNELS * P::VIEWS * P::STATISTICS
     }
 
+    /// A fit's examples with their margins, differences and sums, or a transform's sum for each channel.
+    pub(super) fn task_vectors(layout: Layout) -> usize {
+        2 + (2 * P::VIEWS + 1) * layout.channels.min(5) + layout.channels.min(9 * KERNELS) / 16
+    }
+
     fn parts_from(table: impl Iterator<Item = [usize; 3]>) -> Vec<Part> {
         let mut parts: Vec<Part> = Vec::new();
         for [view, dilation, biases] in table {
@@ -119,18 +126,25 @@ impl<P: Pooling> TwoValued<P> {
             .iter()
             .map(|part| (part, rest.split_off_mut(..part.biases.len()).unwrap_or_default()))
             .collect();
-        context.run(5.0 * (channels.total() * layout.length) as f64, tasks.into_iter().enumerate(), |(index, (part, biases))| {
-            // Each kernel's example, in just the channels that it reads, as the channels of one case.
-            let kernels = index * KERNELS..(index + 1) * KERNELS;
-            let (channels, cases) = (&channels, &cases);
-            let places = kernels.clone().flat_map(|k| channels.of(k).iter().map(move |&channel| (cases[k], channel as usize)));
-            let mut batch = Batch::zeros(1, channels.units(kernels.clone()).len(), layout.length)?;
-            examples.series.write(places.zip(batch.series_mut()))?;
-            let rows: Vec<_> = (0..batch.channels as u32).collect();
-            let mut rest = &rows[..];
-            let reads: Vec<_> = kernels.map(|k| rest.split_off(..channels.of(k).len()).unwrap_or_default()).collect();
-            let first = KERNELS * (part.biases.start % count);
-            dispatch!(level, simd => quantiles(simd, batch.view(part.view), part.dilation, &reads, first, biases));
+        let cost = 5.0 * (channels.total() * layout.length) as f64;
+        context.run(cost, (0..).step_by(KERNELS).zip(tasks), |(base, (part, biases))| {
+            for kernels in ranges(KERNELS, FIT_KERNELS) {
+                // Each kernel's example, in just the channels that it reads, as the channels of one case.
+                let (mut places, mut rows) = (Vec::new(), vec![Vec::new(); KERNELS]);
+                for kernel in kernels.clone() {
+                    for &channel in channels.of(base + kernel) {
+                        rows[kernel].push(places.len() as u32);
+                        places.push((cases[base + kernel], channel as usize));
+                    }
+                }
+                let mut batch = Batch::zeros(1, places.len(), layout.length)?;
+                examples.series.write(places.into_iter().zip(batch.series_mut()))?;
+                let (batch, first) = (batch.view(part.view), KERNELS * (part.biases.start % count));
+                let reads: Vec<_> = rows.iter().map(Vec::as_slice).collect();
+                dispatch!(level, simd => {
+                    quantiles(Activator::new(simd, batch, part.dilation, &reads), batch.length, kernels, first, biases);
+                });
+            }
             Ok(())
         })?;
         Ok(Box::new(Self { parts, channels, biases, pooling: PhantomData }))
@@ -177,22 +191,22 @@ impl<P: Pooling> TwoValued<P> {
 /// Sets `biases` to golden-ratio quantiles of each kernel's activation, numbered on from `first`.
 #[inline(always)]
 fn quantiles<S: Simd>(
-    simd: S,
-    batch: &Batch,
-    dilation: usize,
-    reads: &[&[u32]],
+    mut activator: Activator<S>,
+    length: usize,
+    kernels: Range<usize>,
     first: usize,
     biases: &mut [[f32; KERNELS]],
 ) {
-    let (mut activator, count) = (Activator::new(simd, batch, dilation, reads), biases.len());
-    activator.start(0, 0..batch.length);
-    for kernels in ranges(KERNELS, S::f32s::LEN) {
-        let sorted = activator.by_lane(kernels.clone(), batch.length);
+    let count = biases.len();
+    activator.start(0, 0..length);
+    for lanes in ranges(kernels.len(), S::f32s::LEN) {
+        let kernels = kernels.start + lanes.start..kernels.start + lanes.end;
+        let sorted = activator.by_lane(kernels.clone(), length);
         sort::<S>(sorted);
         for (lane, kernel) in kernels.enumerate() {
             let first = first + (kernel % HALF * 2 + kernel / HALF) * count;
             for (feature, row) in (first + 1..).zip(biases.iter_mut()) {
-                let (below, above, share) = locate((feature as f64 * GOLDEN_RATIO).fract(), batch.length);
+                let (below, above, share) = locate((feature as f64 * GOLDEN_RATIO).fract(), length);
                 row[kernel] = sorted[below][lane] + (sorted[above][lane] - sorted[below][lane]) * share;
             }
         }
