@@ -134,10 +134,12 @@ def from_long(_, __, new):
 def load(folder, X, y, _):
     path = Path(folder, "model")
     st.EnsembleClassifier().fit(X, y).save(path)
-    return ratio(
-        lambda: partial(st.load, path),
-        lambda: partial(pickle.loads, pickle.dumps(aeon.MultiRocketHydraClassifier().fit(X, y))),
-    )
+
+    def theirs():
+        path.with_suffix(".pickle").write_bytes(pickle.dumps(aeon.MultiRocketHydraClassifier().fit(X, y)))
+        return lambda: pickle.loads(path.with_suffix(".pickle").read_bytes())
+
+    return ratio(lambda: partial(st.load, path), theirs)
 
 
 def from_files(folder, command, X, y, new):

@@ -41,7 +41,7 @@ def main():
         ours = partial(python, "-c", OURS.format(*gunpoint))
         compare("GunPoint, against aeon's first run", ours, gunpoint, warm=False)
         compare("GunPoint, against its later runs", ours, gunpoint)
-        for shape in [(7, 1, 9), (1000, 1, 33), (24, 3, 777), (24, 200, 33), (4, 1, 10_000)]:
+        for shape in [(7, 1, 12), (1000, 1, 33), (24, 3, 777), (24, 200, 33), (4, 1, 10_000)]:
             files = [write_ts(Path(folder, "data.ts"), walks(*shape))] * 2
             compare(
                 f"command line, {shape}",

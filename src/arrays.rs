@@ -1,5 +1,6 @@
 //! Fitted state as named plain arrays.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use safetensors::Dtype;
@@ -35,18 +36,18 @@ impl Stored for f64 {
     }
 }
 
-pub(crate) struct Array {
+pub(crate) struct Array<'a> {
     pub dtype: Dtype,
     pub shape: Vec<usize>,
-    pub bytes: Vec<u8>,
+    pub bytes: Cow<'a, [u8]>,
 }
 
 #[derive(Default)]
-pub(crate) struct Arrays(pub BTreeMap<String, Array>);
+pub(crate) struct Arrays<'a>(pub BTreeMap<String, Array<'a>>);
 
-impl Arrays {
+impl Arrays<'_> {
     pub(crate) fn put<T: Stored>(&mut self, name: &str, shape: &[usize], values: &[T]) {
-        let bytes = bytemuck::cast_slice(values).to_vec();
+        let bytes = bytemuck::cast_slice(values).to_vec().into();
         self.0.insert(name.into(), Array { dtype: T::DTYPE, shape: shape.to_vec(), bytes });
     }
 
@@ -76,7 +77,11 @@ impl Arrays {
     pub(crate) fn get<T: Stored>(&self, name: &str, shape: &[usize]) -> Result<Vec<T>> {
         let array = self.0.get(name).filter(|array| array.dtype == T::DTYPE && array.shape == shape);
         let values: Vec<T> = bytemuck::pod_collect_to_vec(&array.ok_or_else(|| unusable(name))?.bytes);
-        if values.iter().all(|value| value.is_usable()) { Ok(values) } else { Err(unusable(name)) }
+        if values.iter().fold(true, |all, value| all & value.is_usable()) {
+            Ok(values)
+        } else {
+            Err(unusable(name))
+        }
     }
 
     /// An array of whole numbers that all lie in `range`.

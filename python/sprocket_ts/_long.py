@@ -1,5 +1,6 @@
 """Long tables, which have one row for each time step."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
@@ -9,12 +10,13 @@ from ._input import Array, split_cases
 
 
 def require_columns(frame: Any, names: Sequence[Hashable], advice: str = "") -> None:
-    columns = list(frame.columns)
+    columns = frame.columns.tolist()
+    counts = Counter(columns)
     for name in names:
-        if name not in columns:
+        if not isinstance(name, Hashable) or not counts[name]:
             raise ValueError(f"there is no column {name!r}; the columns are {str(columns)[:300]}{advice}")
-        if columns.count(name) > 1:
-            raise ValueError(f"there are {columns.count(name)} columns named {name!r}; rename them")
+        if counts[name] > 1:
+            raise ValueError(f"there are {counts[name]} columns named {name!r}; rename them")
 
 
 def _first(values: Any, where: Any) -> Any:
@@ -40,7 +42,7 @@ def _refuse_ambiguous(text: Any, times: Any, ids: Any) -> None:
 def _time_ranks(times: Any, ids: Any) -> Array:
     import pandas as pd
 
-    if times.isna().any():
+    if times.hasnans:
         raise ValueError(
             f"series {_first(ids, times.isna())!r} has a row with no {times.name!r}; fill or drop it"
         )
@@ -80,6 +82,25 @@ def _channel(column: Any, ids: Any) -> Array:
     return np.asarray(numbers.to_numpy(dtype=np.float64, na_value=np.nan))
 
 
+def _values(frame: Any, channels: Sequence[Hashable], ids: Any) -> Array:
+    """The channels as (channels, rows)."""
+    kinds = dict(zip(frame.columns.tolist(), frame.dtypes.tolist(), strict=True))
+    if not all(isinstance(kinds[name], np.dtype) and kinds[name].kind in "biuf" for name in channels):
+        return np.stack([_channel(frame[name], ids) for name in channels])
+    if len(channels) < 10:  # selecting several columns at once has a cost of its own
+        return np.array([frame[name].to_numpy() for name in channels], np.float64)
+    return np.asarray(frame[channels].to_numpy(np.float64).T)
+
+
+def _one_each(column: Any, numbers: Array, count: int) -> tuple[Array, Array]:
+    """For each series, a row that has its value of `column`, and whether its rows have several values."""
+    codes = column.factorize()[0]
+    rows, known = np.empty(count, np.intp), np.flatnonzero(codes >= 0)
+    rows[numbers] = np.arange(len(numbers))
+    rows[numbers[known]] = known
+    return rows, np.bincount(numbers[(codes >= 0) & (codes != codes[rows][numbers])], minlength=count) > 0
+
+
 def from_long(
     frame: Any,
     *,
@@ -116,7 +137,7 @@ def from_long(
         raise TypeError(f"frame must be a pandas DataFrame, but is a {type(frame).__name__}")
     channels = [channels] if isinstance(channels, str) else list(channels)
     in_index = [name for name in frame.index.names if name is not None and name not in frame.columns]
-    frame = (frame.reset_index(in_index) if in_index else frame).reset_index(drop=True)
+    frame = frame.reset_index(in_index) if in_index else frame
     named = [name for name in (id, time, label, *channels) if name is not None]
     require_columns(frame, named)
     if not channels or len(set(named)) < len(named):
@@ -124,30 +145,37 @@ def from_long(
     if frame.empty:
         raise ValueError("the table has no rows")
     ids = frame[id]
-    if ids.isna().any():
-        raise ValueError(f"row {np.argmax(ids.isna())} of the table (from 0) has no {id!r}; fill or drop it")
+    numbers, names = ids.factorize()
+    if numbers.min() < 0:
+        raise ValueError(f"row {numbers.argmin()} of the table (from 0) has no {id!r}; fill or drop it")
 
-    numbers = pd.factorize(ids)[0]
-    ranks = np.arange(len(frame)) if time is None else _time_ranks(frame[time], ids)
-    order = np.lexsort((ranks, numbers))
-    if (repeats := (np.diff(numbers[order]) == 0) & (np.diff(ranks[order]) == 0)).any():
+    places = numbers * len(frame) + (np.arange(len(frame)) if time is None else _time_ranks(frame[time], ids))
+    order = np.argsort(places)
+    if (repeats := np.diff(places[order]) == 0).any():
         row = order[np.argmax(repeats)]
         raise ValueError(
-            f"series {ids.tolist()[row]!r} has the time {frame[time][row]} twice; "
+            f"series {ids.tolist()[row]!r} has the time {frame[time].iloc[row]} twice; "
             "drop a row, or give each recording its own id"
         )
     lengths = np.bincount(numbers)
-    X = split_cases(np.stack([_channel(frame[name], ids)[order] for name in channels]), lengths.tolist())
+    X = split_cases(_values(frame, channels, ids).take(order, axis=1), lengths.tolist())
 
-    groups = frame.drop(columns=[name for name in (time, *channels) if name is not None]).groupby(numbers)
-    cases, counts = groups.first().reset_index(drop=True), groups.nunique()
-    for name in counts.columns:
-        wrong = counts[name] != 1 if name == label else counts[name] > 1
-        if wrong.any() and (name == label or (label is None and 2 * wrong.sum() <= (lengths > 1).sum())):
-            found = frame[name][numbers == np.argmax(wrong)].dropna().unique()[:3].tolist()
+    cases, used = {id: names}, {id, time, *channels}
+    for position, name in enumerate(frame.columns.tolist()):
+        if name in used:
+            continue
+        column = frame.iloc[:, position]
+        rows, wrong = _one_each(column, numbers, len(lengths))
+        values = column.array.take(rows)
+        if name == label:
+            wrong |= values.isna()
+        if not wrong.any():
+            cases[name] = values
+        elif name == label or (label is None and 2 * wrong.sum() <= (lengths > 1).sum()):
+            found = column[numbers == wrong.argmax()].dropna().unique().tolist()
             raise ValueError(
-                f"series {_first(cases[id], wrong)!r} has {_first(counts[name], wrong)} values of {name!r} "
-                f"{found}, where one is expected; correct it"
+                f"series {names.tolist()[wrong.argmax()]!r} has {len(found)} values of {name!r} "
+                f"{found[:3]}, where one is expected; correct it"
                 + ("" if name == label else ", or if that is no label, name the one that is with label=")
             )
-    return X, cases.loc[:, (counts <= 1).all().to_numpy()]
+    return X, pd.DataFrame(cases)

@@ -84,18 +84,21 @@ fn encode(
     };
     let settings = serde_json::to_string(&header).expect("the header is plain data");
     let bytes = checksum(&settings, &arrays);
-    arrays.0.insert(CHECKSUM.into(), Array { dtype: Dtype::U8, shape: vec![bytes.len()], bytes });
-    let view = |array| {
-        let &Array { dtype, ref shape, ref bytes } = array;
-        TensorView::new(dtype, shape.clone(), bytes).expect("an array has its shape")
-    };
-    let tensors = arrays.0.iter().map(|(name, array)| (name, view(array)));
+    arrays
+        .0
+        .insert(CHECKSUM.into(), Array { dtype: Dtype::U8, shape: vec![bytes.len()], bytes: bytes.into() });
+    let tensors = arrays.0.iter().map(|(name, array)| {
+        (
+            name,
+            TensorView::new(array.dtype, array.shape.clone(), &array.bytes).expect("an array has its shape"),
+        )
+    });
     safetensors::serialize(tensors, Some(HashMap::from([(ENTRY.into(), settings)])))
         .expect("the header is small")
 }
 
 /// The verified settings and arrays of a file.
-fn unpack(bytes: &[u8]) -> Result<(Header, Arrays)> {
+fn unpack(bytes: &[u8]) -> Result<(Header, Arrays<'_>)> {
     let damaged =
         |error| Error::ModelFile(format!("it is cut short, damaged, or not a model file ({error})"));
     let (_, index) = SafeTensors::read_metadata(bytes).map_err(damaged)?;
@@ -109,13 +112,14 @@ fn unpack(bytes: &[u8]) -> Result<(Header, Arrays)> {
         format == FORMAT,
         "it has format {format}, and this release reads format {FORMAT}; upgrade sprocket-ts if the file is newer"
     );
-    let array = |view: TensorView| Array {
-        dtype: view.dtype(),
-        shape: view.shape().to_vec(),
-        bytes: view.data().to_vec(),
-    };
     let tensors = SafeTensors::deserialize(bytes).map_err(damaged)?;
-    let mut arrays = Arrays(tensors.iter().map(|(name, view)| (name.into(), array(view))).collect());
+    let mut arrays = Arrays::default();
+    for (name, view) in tensors.iter() {
+        arrays.0.insert(
+            name.into(),
+            Array { dtype: view.dtype(), shape: view.shape().to_vec(), bytes: view.data().into() },
+        );
+    }
     let stored = arrays.0.remove(CHECKSUM);
     ensure!(
         stored.is_some_and(|stored| stored.bytes == checksum(settings, &arrays)),

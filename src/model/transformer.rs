@@ -120,7 +120,7 @@ impl Transformer {
         write_features(std::slice::from_ref(self), source, 0, out, context)
     }
 
-    pub(super) fn arrays(&self) -> Arrays {
+    pub(super) fn arrays(&self) -> Arrays<'static> {
         let mut arrays = Arrays::default();
         self.preparation.save(&mut arrays);
         self.fitted.save(&mut arrays);
