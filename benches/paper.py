@@ -5,6 +5,7 @@
 """
 
 from functools import partial
+from itertools import cycle
 
 import pandas as pd
 import sprocket_ts as st
@@ -119,13 +120,14 @@ def report(means, published):
 
 
 def draw(means, path):
-    figure, (left, right) = pyplot.subplots(1, 2, figsize=(11, 4), width_ratios=[3, 2], layout="constrained")
+    figure, (left, right) = pyplot.subplots(1, 2, figsize=(11, 4), width_ratios=[4, 3], layout="constrained")
     found, count = summary(means, list(CLASSIFIERS))
-    left.scatter(found.seconds, found.accuracy)
-    for name, (accuracy, _, seconds) in found.iterrows():
-        left.annotate(name, (seconds, accuracy), xytext=(5, -3), textcoords="offset points", fontsize=9)
-    left.set(xscale="log", xlabel=f"seconds to fit and predict {count} sets", ylabel="mean accuracy")
-    left.set_xlim(right=2 * found.seconds.max())
+    colours = cycle(f"C{index}" for index in range(7))
+    ranked = found.sort_values("accuracy", ascending=False)
+    for marker, (name, (accuracy, _, seconds)) in zip(cycle("os^Dv"), ranked.iterrows()):
+        left.plot(seconds, accuracy, marker, label=name, color=next(colours))
+    left.set(xlabel=f"seconds to fit and predict {count} sets", ylabel="mean accuracy", xlim=0)
+    left.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     for recipe in RECIPES:
         right.plot(
             KERNELS,

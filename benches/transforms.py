@@ -16,7 +16,17 @@ def measure(transformer, X, cases):
     return seconds(partial(transformer.fit, X)), seconds(partial(transformer.transform, X[:cases])) / cases
 
 
+def check_quant():
+    for channels, length in [*SHAPES, (1, 9), (2, 33)]:
+        X = walks(8, channels, length)
+        prepared = (X - X.mean(axis=(0, 2), keepdims=True)) / X.std(axis=(0, 2), keepdims=True)
+        expected = PEERS[st.Quant]["aeon"]().fit_transform(prepared)
+        np.testing.assert_allclose(st.Quant().fit_transform(X), expected, rtol=1e-4, atol=1e-3)
+    print("Quant's features match aeon's.")
+
+
 def main():
+    check_quant()
     table("Transforms", "transform", "channels x length", "ms a series", "fastest peer", "transform", "fit")
     for ours, peers in PEERS.items():
         for channels, length in SHAPES:

@@ -33,7 +33,8 @@ impl<S: Simd, T: Float> Band<S, T> {
         &self.lengths[..self.lanes]
     }
 
-    /// Makes the band for these lengths, unless it is that already. `weight` takes |i - j| and the longer length.
+    /// Makes the band for these lengths, unless it is that already. `weight` takes |i - j| and the longer
+    /// length.
     pub(super) fn fit(
         &mut self,
         simd: S,

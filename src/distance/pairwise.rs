@@ -7,7 +7,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use fearless_simd::dispatch;
 use ndarray::{Array2, ArrayView2};
 
-use super::euclidean::squares;
 use super::tile::{Case, fill, one_pair};
 use super::{Metric, Window};
 use crate::error::{ensure, zeros};
@@ -48,7 +47,8 @@ fn check_finite<T: Float>(name: &str, cases: &[Case<T>], context: &Context) -> R
             let what = if case.values[at].into().is_nan() { "NaN" } else { "infinity" };
             ensure!(
                 false,
-                "case {number}, channel {channel} of {name} has {what} at step {step}; distances need finite values, so fill or drop it"
+                "case {number}, channel {channel} of {name} has {what} at step {step}; distances need \
+                 finite values, so fill or drop it"
             );
         }
     }
@@ -69,12 +69,12 @@ pub fn distance<T: Float>(x: ArrayView2<T>, y: ArrayView2<T>, metric: Metric, wi
     if let (Some(xs), Some(ys), 1.., 1..) = (x.to_slice(), y.to_slice(), x.len(), y.len())
         && metric.check().and(window.check()).is_ok()
     {
-        let found = dispatch!(SimdLevel::best().level, simd => match metric {
-            Metric::Euclidean if x.dim() == y.dim() => Some(T::from_f64(squares(simd, [xs], [ys])[0][0].into().sqrt())),
-            Metric::Euclidean => None,
-            _ if x.nrows() == 1 && y.nrows() == 1 && all_finite(xs) && all_finite(ys) => Some(one_pair(simd, metric, window, xs, ys)),
-            _ => None,
-        });
+        let usable = match metric {
+            Metric::Euclidean => x.dim() == y.dim(),
+            _ => x.nrows() == 1 && y.nrows() == 1 && all_finite(xs) && all_finite(ys),
+        };
+        let level = SimdLevel::best().level;
+        let found = usable.then(|| dispatch!(level, simd => one_pair(simd, metric, window, xs, ys)));
         if let Some(found) = found.filter(|&found| all_finite(&[found])) {
             return Ok(found);
         }
@@ -116,7 +116,8 @@ pub fn pairwise_distances<T: Float>(
     let pair_cost = if metric == Metric::Euclidean {
         ensure!(
             shortest == longest,
-            "the Euclidean distance needs equal lengths, but they run from {shortest} to {longest}; use an elastic distance"
+            "the Euclidean distance needs equal lengths, but they run from {shortest} to {longest}; use an \
+             elastic distance"
         );
         0.05 * (channels * longest) as f64 + 3.0
     } else {

@@ -29,9 +29,12 @@ fn broadcast<S: Simd, T: Float>(simd: S, series: &[T], out: &mut [T::Lanes<S>]) 
     }
 }
 
-/// The elastic distance between two univariate series.
+/// The distance between two series, which are univariate unless it is the Euclidean one.
 #[inline(always)]
 pub(super) fn one_pair<S: Simd, T: Float>(simd: S, metric: Metric, window: Window, x: &[T], y: &[T]) -> T {
+    if metric == Metric::Euclidean {
+        return T::from_f64(squares(simd, [x], [y])[0][0].into().sqrt());
+    }
     let mut both = vec![T::Lanes::<S>::splat(simd, x[0]); x.len() + y.len()];
     let (x_lanes, y_lanes) = both.split_at_mut(x.len());
     broadcast(simd, x, x_lanes);

@@ -68,7 +68,8 @@ impl TryFrom<Value> for Window {
             (_, Some(steps), _) => Ok(Self::Steps(steps as usize)),
             (_, _, Some(share)) if value.is_f64() => Self::Share(share).check().map(|()| Self::Share(share)),
             _ => Err(Error::Invalid(format!(
-                "window must be None, \"sqrt\", a number of steps from 0 or a share from 0.0 to 1.0, but is {value}"
+                "window must be None, \"sqrt\", a number of steps from 0 or a share from 0.0 to 1.0, but \
+                 is {value}"
             ))),
         }
     }

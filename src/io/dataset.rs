@@ -97,8 +97,8 @@ impl Builder {
         require!(line, length > 0, "this case has no values");
         if let Some(channel) = self.lengths.iter().position(|&other| other != length) {
             return Err(line.error(format!(
-                "channel {channel} has {} values but channel 0 has {length}; a case's channels must be equally \
-                 long, with ? for a gap, and a label must be declared in the header",
+                "channel {channel} has {} values but channel 0 has {length}; a case's channels must be \
+                 equally long, with ? for a gap, and a label must be declared in the header",
                 self.lengths[channel]
             )));
         }

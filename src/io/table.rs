@@ -43,10 +43,13 @@ impl TableFormat {
         let numeric = field.chars().all(|c| c.is_ascii_digit() || "+-.,eE \"".contains(c));
         let advice = if numeric && field.contains(other_mark) {
             format!(
-                "if \"{other_mark}\" is the decimal mark, pass decimal=\"{other_mark}\" (--decimal), and remove any thousands separators"
+                "if \"{other_mark}\" is the decimal mark, pass decimal=\"{other_mark}\" (--decimal), and \
+                 remove any thousands separators"
             )
         } else if numeric && field.trim().contains(' ') {
-            "if spaces separate the columns, pass sep=\" \" (--sep), with decimal=\",\" (--decimal) for decimal commas".into()
+            "if spaces separate the columns, pass sep=\" \" (--sep), with decimal=\",\" (--decimal) for \
+             decimal commas"
+                .into()
         } else if first {
             format!("{NO_HEADER}; a long table needs from_long (--id)")
         } else {
@@ -105,7 +108,8 @@ pub(super) fn parse<'a>(
         require!(
             line,
             width == expected,
-            "this row has {width} values, but the first has {expected}; pad shorter series with NaN, and pass sep and decimal (--sep, --decimal) if numbers have decimal commas"
+            "this row has {width} values, but the first has {expected}; pad shorter series with NaN, and \
+             pass sep and decimal (--sep, --decimal) if numbers have decimal commas"
         );
         used = used.max(filled);
         labels.push(unquoted(label));

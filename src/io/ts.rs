@@ -1,4 +1,5 @@
-//! The `.ts` format: `@key value` lines, then one case a line, with `:` after each channel and the label last.
+//! The `.ts` format: `@key value` lines, then one case a line, with `:` after each channel and the label
+//! last.
 
 use std::collections::HashSet;
 
@@ -68,9 +69,10 @@ pub(super) fn parse<'a>(mut lines: impl Iterator<Item = Line<'a>>) -> Result<Dat
         let mut series = line.text.trim();
         if header.regression || header.classes.is_some() {
             let label;
-            (series, label) = series.rsplit_once(':').filter(|parts| !parts.1.is_empty()).ok_or_else(|| {
-                line.error("the header declares labels, but this case has none after a ':'; is the file cut short?")
-            })?;
+            (series, label) = series
+                .rsplit_once(':')
+                .filter(|parts| !parts.1.is_empty())
+                .ok_or_else(|| line.error("this case has no label after a ':'; is the file cut short?"))?;
             if let Some(classes) = &header.classes {
                 let class = class_name(label);
                 require!(
@@ -109,7 +111,8 @@ pub(super) fn parse<'a>(mut lines: impl Iterator<Item = Line<'a>>) -> Result<Dat
         require!(
             line,
             found.1 == expected.1,
-            "this case has length {}, but the header says that all have length {}; if they differ, write @equalLength false",
+            "this case has length {}, but the header says that all have length {}; if they differ, write \
+             @equalLength false",
             found.1,
             expected.1
         );

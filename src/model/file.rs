@@ -110,7 +110,8 @@ fn unpack(bytes: &[u8]) -> Result<(Header, Arrays<'_>)> {
     let format = format.unwrap_or_default();
     ensure!(
         format == FORMAT,
-        "it has format {format}, and this release reads format {FORMAT}; upgrade sprocket-ts if the file is newer"
+        "it has format {format}, and this release reads format {FORMAT}; upgrade sprocket-ts if the file \
+         is newer"
     );
     let tensors = SafeTensors::deserialize(bytes).map_err(damaged)?;
     let mut arrays = Arrays::default();

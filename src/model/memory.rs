@@ -61,7 +61,8 @@ impl Problem {
                 + CASE_BYTES * self.cases as f64)
     }
 
-    /// The bytes needed, and whether the cases are streamed, by the preferred way that fits or else the least.
+    /// The bytes needed, and whether the cases are streamed, by the preferred way that fits or else the
+    /// least.
     fn way(self, members: &[Member], recipe: &Recipe) -> (f64, bool) {
         let [whole, streamed] =
             [false, true].map(|streamed| (self.bytes(members, recipe.alphas.len(), streamed), streamed));
@@ -83,7 +84,8 @@ impl Problem {
         let (bytes, streamed) = self.way(&members, recipe);
         ensure!(
             bytes <= recipe.max_memory,
-            "fitting {} features to {} cases needs {:.0} MB, but max_memory is {:.0} MB; raise max_memory (in bytes){}",
+            "fitting {} features to {} cases needs {:.0} MB, but max_memory is {:.0} MB; raise max_memory \
+             (in bytes){}",
             self.features(&members),
             self.cases,
             (bytes / 1e6).ceil(),

@@ -91,7 +91,8 @@ impl Accumulator {
             for (norm, case) in cases.squared_norms().into_iter().zip(&numbers) {
                 ensure!(
                     norm < MAX_SQUARED_NORM,
-                    "case {case} is so far from the other training cases that it would drown them in rounding; check it for a faulty value"
+                    "case {case} is so far from the other training cases that it would drown them in \
+                     rounding; check it for a faulty value"
                 );
             }
             moments.add(cases, &origin, self.precision, context)?;

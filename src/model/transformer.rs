@@ -67,7 +67,8 @@ impl Transformer {
         let features = settings.features(layout, total);
         ensure!(
             features <= MAX_FEATURES,
-            "the transform would give {features} features, and the limit is {MAX_FEATURES}; use fewer kernels, prototypes or points"
+            "the transform would give {features} features, and the limit is {MAX_FEATURES}; use fewer \
+             kernels, prototypes or points"
         );
         let preparation = Preparation::fit(source, layout, member.normalize, context)?;
         let series = Prepared { source, preparation: &preparation };

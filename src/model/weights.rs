@@ -82,7 +82,8 @@ pub(super) fn weigh(
         }
         ensure!(
             totals(&weights).iter().filter(|&&total| total > 0.0).count() > 1,
-            "the training cases that have any weight are all of one class; a classifier needs at least two classes"
+            "the training cases that have any weight are all of one class; a classifier needs at least two \
+             classes"
         );
     } else {
         ensure!(by_class.is_none(), "class_weight needs class labels, but the targets are real values");

@@ -102,7 +102,8 @@ impl Fitted {
         let first = &self.transformers()[0];
         match &self.0 {
             Saved::Transformer(_) => json!({
-                "layout": first.layout(), "metadata": first.metadata, "member": first.member(), "width": first.width(),
+                "layout": first.layout(), "metadata": first.metadata,
+                "member": first.member(), "width": first.width(),
             }),
             Saved::Model(model) => json!({
                 "layout": first.layout(), "metadata": model.metadata, "recipe": model.recipe(),

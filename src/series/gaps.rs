@@ -37,7 +37,8 @@ pub(super) fn read_filled(source: &dyn Source, case: usize, channel: usize, out:
         let value = out[time];
         ensure!(
             !value.is_infinite(),
-            "case {case}, channel {channel} has infinity at step {time}; correct it, or mark it as a gap with NaN"
+            "case {case}, channel {channel} has infinity at step {time}; correct it, or mark it as a gap \
+             with NaN"
         );
         if value.is_nan() {
             continue;

@@ -74,11 +74,13 @@ fn check_shapes(source: &dyn Source) -> Result<usize> {
         );
         ensure!(
             channels == expected,
-            "case {case} has {channels} channels, but the first has {expected}; each case is (channels, length)"
+            "case {case} has {channels} channels, but the first has {expected}; each case is (channels, \
+             length)"
         );
         ensure!(
             length <= MAX_LENGTH,
-            "case {case} has length {length}, and the limit is {MAX_LENGTH}; cut it into windows or downsample it"
+            "case {case} has length {length}, and the limit is {MAX_LENGTH}; cut it into windows or \
+             downsample it"
         );
     }
     Ok(expected)
@@ -189,8 +191,8 @@ impl Survey {
         let channels = self.channels;
         ensure!(
             channels == 1 || length > 1,
-            "the series have {channels} channels of length 1; series are (cases, channels, length), so if yours \
-             are (cases, length, channels), pass X.transpose(0, 2, 1)"
+            "the series have {channels} channels of length 1; series are (cases, channels, length), so if \
+             yours are (cases, length, channels), pass X.transpose(0, 2, 1)"
         );
         Ok(Layout { channels, length, lengths })
     }

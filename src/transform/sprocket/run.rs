@@ -1,8 +1,8 @@
 //! Computing SPROCKET's features.
 //!
-//! For an elastic distance the lanes hold different units (a kernel on one channel), so one series runs nearly
-//! as fast as a batch. No activation is stored: a job convolves its prototypes once for its tile of cases,
-//! which costs little beside their distances and keeps a model as small as its training series.
+//! For an elastic distance the lanes hold different units (a kernel on one channel), so one series runs
+//! nearly as fast as a batch. No activation is stored: a job convolves its prototypes once for its tile of
+//! cases, which costs little beside their distances and keeps a model as small as its training series.
 
 use std::ops::Range;
 

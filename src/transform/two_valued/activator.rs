@@ -80,8 +80,8 @@ impl<'a, S: Simd> Activator<'a, S> {
         }
     }
 
-    /// Gives `visit` each vector of a kernel's activation, with minus infinity past its end. The activation is
-    /// kept in row `row` of a buffer, and is read from there unless it is to be `fresh`.
+    /// Gives `visit` each vector of a kernel's activation, with minus infinity past its end. The activation
+    /// is kept in row `row` of a buffer, and is read from there unless it is to be `fresh`.
     #[inline(always)]
     pub(crate) fn along(&mut self, kernel: usize, row: usize, fresh: bool, mut visit: impl FnMut(S::f32s)) {
         let (simd, width, channels) = (self.simd, self.width, self.reads[kernel]);

@@ -36,8 +36,8 @@ pub(super) trait Pooling: Send + Sync + 'static {
     /// Features for each bias.
     const STATISTICS: usize;
 
-    /// Writes the features of `kernels`, which fit in one vector, from activations of `points` points. `out` has
-    /// a row for each bias and statistic. Columns after `kernels` are still free, and may be overwritten.
+    /// Writes the features of `kernels`, which fit in one vector, from activations of `points` points. `out`
+    /// has a row for each bias and statistic. Columns after `kernels` are still free, and may be overwritten.
     fn pool<S: Simd>(
         simd: S,
         activator: &mut Activator<S>,
@@ -142,7 +142,8 @@ impl<P: Pooling> TwoValued<P> {
                 let (batch, first) = (batch.view(part.view), KERNELS * (part.biases.start % count));
                 let reads: Vec<_> = rows.iter().map(Vec::as_slice).collect();
                 dispatch!(level, simd => {
-                    quantiles(Activator::new(simd, batch, part.dilation, &reads), batch.length, kernels, first, biases);
+                    let activator = Activator::new(simd, batch, part.dilation, &reads);
+                    quantiles(activator, batch.length, kernels, first, biases);
                 });
             }
             Ok(())
