@@ -133,6 +133,10 @@ def _intervals(length):
 
 
 def quant(_, x, __):
+    return np.concatenate([_quantiles(channel[None]) for channel in x])
+
+
+def _quantiles(x):
     features, steps = [], np.diff(x)
     smooth = (
         np.array([convolve(channel, np.full(5, 0.2), 1, "edge") for channel in steps])

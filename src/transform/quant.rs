@@ -1,6 +1,6 @@
 //! QUANT (arXiv:2308.00928): quantiles of fixed intervals, in four views of each channel.
 //!
-//! Each lane holds one channel of one case. A part is one view, and its columns are (interval, channel,
+//! Each lane holds one channel of one case. There is one part, whose columns are (channel, view, interval,
 //! quantile).
 
 use std::ops::Range;
@@ -59,6 +59,10 @@ impl Settings for Quant {
 
     fn features(&self, layout: Layout, _: usize) -> usize {
         FittedQuant::new(layout).parts().iter().sum()
+    }
+
+    fn task_vectors(&self, _: Layout, _: usize) -> usize {
+        20
     }
 
     fn shrunk(&self, _: f64) -> Method {
@@ -134,37 +138,46 @@ impl FittedQuant {
         }
     }
 
+    /// Appends the quantiles of one interval's `values`, which it sorts.
+    #[inline(always)]
+    fn summarise<S: Simd>(simd: S, values: &mut [S::f32s], count: usize, out: &mut Vec<S::f32s>) {
+        let mut sum = S::f32s::splat(simd, 0.0);
+        for &value in &*values {
+            sum += value;
+        }
+        sort::<S>(values);
+        let mean = sum / values.len() as f32;
+        for i in 0..count {
+            let (below, above, share) =
+                locate(if count == 1 { 0.5 } else { i as f64 / (count - 1) as f64 }, values.len());
+            let quantile = (values[above] - values[below]).mul_add(share, values[below]);
+            out.push(if i % 2 == 1 { quantile - mean } else { quantile });
+        }
+    }
+
     #[inline(always)]
     fn features<S: Simd>(&self, simd: S, mut job: Job) {
-        let ((view, intervals), channels, batch) = (&self.views[job.part], self.channels, job.batch);
+        let (channels, batch) = (self.channels, job.batch);
         let (mut values, mut sorted, mut quantiles) = (Vec::new(), Vec::new(), Vec::new());
         for rows in ranges(job.cases.len() * channels, S::f32s::LEN) {
             let places: Vec<_> = rows.map(|row| (job.cases.start + row / channels, row % channels)).collect();
             let series: Vec<_> = places.iter().map(|place| batch.series(place.0, place.1)).collect();
-            self.view(simd, *view, &series, &mut values);
             quantiles.clear();
-            for interval in intervals {
-                sorted.clear();
-                sorted.extend_from_slice(&values[interval.clone()]);
-                let mut sum = S::f32s::splat(simd, 0.0);
-                for &value in &sorted {
-                    sum += value;
-                }
-                sort::<S>(&mut sorted);
-                let (count, mean) = (quantile_count(interval), sum / sorted.len() as f32);
-                for i in 0..count {
-                    let (below, above, share) =
-                        locate(if count == 1 { 0.5 } else { i as f64 / (count - 1) as f64 }, sorted.len());
-                    let quantile = (sorted[above] - sorted[below]).mul_add(share, sorted[below]);
-                    quantiles.push(if i % 2 == 1 { quantile - mean } else { quantile });
+            for (view, intervals) in &self.views {
+                self.view(simd, *view, &series, &mut values);
+                for interval in intervals {
+                    sorted.clear();
+                    sorted.extend_from_slice(&values[interval.clone()]);
+                    Self::summarise(simd, &mut sorted, quantile_count(interval), &mut quantiles);
                 }
             }
-            for (lane, &(case, channel)) in places.iter().enumerate() {
-                let (features, mut done) = (job.row(case), 0);
-                for count in intervals.iter().map(quantile_count) {
-                    let out = &mut features[done * channels + channel * count..][..count];
-                    out.iter_mut().zip(&quantiles[done..]).for_each(|(out, quantile)| *out = quantile[lane]);
-                    done += count;
+            // A block at a time, so that it stays in cache for all its lanes.
+            for block in ranges(quantiles.len(), 256) {
+                for (lane, &(case, channel)) in places.iter().enumerate() {
+                    let out = &mut job.row(case)[channel * quantiles.len()..][block.clone()];
+                    out.iter_mut()
+                        .zip(&quantiles[block.clone()])
+                        .for_each(|(out, quantile)| *out = quantile[lane]);
                 }
             }
         }
@@ -173,8 +186,8 @@ impl FittedQuant {
 
 impl Fitted for FittedQuant {
     fn parts(&self) -> Vec<usize> {
-        let width = |intervals: &[Range<usize>]| intervals.iter().map(quantile_count).sum::<usize>();
-        self.views.iter().map(|view| width(&view.1).saturating_mul(self.channels)).collect()
+        let width: usize = self.views.iter().flat_map(|view| &view.1).map(quantile_count).sum();
+        vec![width.saturating_mul(self.channels)]
     }
 
     fn cost(&self, layout: Layout) -> f64 {
