@@ -24,6 +24,7 @@
 #[cfg(target_endian = "big")]
 compile_error!("model files are little-endian, and their arrays are copied as they are");
 
+mod allocate;
 mod arrays;
 mod distance;
 mod error;
@@ -41,7 +42,7 @@ mod targets;
 mod transform;
 
 pub use distance::{Metric, Window, distance, pairwise_distances};
-pub use error::{Error, Result};
+pub use error::{Error, Message, Remedy, Result};
 pub use io::{Dataset, TableFormat, class_name, parse, read};
 pub use model::{
     Accumulator, ClassWeight, DEFAULT_MAX_MEMORY, Member, Metadata, Model, Plan, Recipe, Saved, Training,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::in_range;
+use crate::error::{Message, in_range};
 use crate::{Error, Result};
 
 const MAX_PARAMETER: f64 = 1e30;
@@ -75,13 +75,15 @@ impl Metric {
     pub fn named(name: &str, parameters: impl IntoIterator<Item = (impl AsRef<str>, f64)>) -> Result<Self> {
         let mut metric = Self::ALL.into_iter().find(|metric| metric.name() == name).ok_or_else(|| {
             let names = Self::ALL.map(Self::name).join(", ");
-            Error::Invalid(format!("there is no distance \"{name}\"; choose from {names}"))
+            Message::new(format!("there is no distance \"{name}\"; choose from {names}"))
         })?;
         for (key, value) in parameters {
             let key = key.as_ref();
             let Some((_, known)) = metric.parameters().find(|known| known.0 == key) else {
                 let names: Vec<_> = metric.parameters().map(|known| known.0).collect();
-                return Err(Error::Invalid(format!("{name} has no parameter \"{key}\"; it takes {names:?}")));
+                return Err(
+                    Message::new(format!("{name} has no parameter \"{key}\"; it takes {names:?}")).into()
+                );
             };
             *known = value;
         }

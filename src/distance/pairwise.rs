@@ -9,7 +9,8 @@ use ndarray::{Array2, ArrayView2};
 
 use super::tile::{Case, fill, one_pair};
 use super::{Metric, Window};
-use crate::error::{ensure, zeros};
+use crate::allocate::zeros;
+use crate::error::ensure;
 use crate::parallel::ranges;
 use crate::simd::{Float, MAX_LANES, all_finite};
 use crate::{Context, Result, SimdLevel};

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::error::ensure;
+use crate::error::{bad_parameter, ensure};
 use crate::{Error, Result};
 
 /// How far an alignment may stray from the diagonal.
@@ -67,10 +67,13 @@ impl TryFrom<Value> for Window {
             (Value::String(name), ..) if name == "sqrt" => Ok(Self::Sqrt),
             (_, Some(steps), _) => Ok(Self::Steps(steps as usize)),
             (_, _, Some(share)) if value.is_f64() => Self::Share(share).check().map(|()| Self::Share(share)),
-            _ => Err(Error::Invalid(format!(
-                "window must be None, \"sqrt\", a number of steps from 0 or a share from 0.0 to 1.0, but \
+            _ => Err(bad_parameter(
+                "window",
+                format!(
+                    "must be None, \"sqrt\", a number of steps from 0 or a share from 0.0 to 1.0, but \
                  is {value}"
-            ))),
+                ),
+            )),
         }
     }
 }

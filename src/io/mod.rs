@@ -12,7 +12,7 @@ pub use dataset::Dataset;
 pub use table::TableFormat;
 pub use text::class_name;
 
-use crate::{Error, Result};
+use crate::{Error, Message, Result};
 
 /// Reads a UTF-8 data file. Its content, not its name, tells which format it has.
 pub fn read(path: impl AsRef<Path>, format: TableFormat) -> Result<Dataset> {
@@ -31,12 +31,12 @@ pub fn read(path: impl AsRef<Path>, format: TableFormat) -> Result<Dataset> {
 pub fn parse(bytes: &[u8], format: TableFormat) -> Result<Dataset> {
     let text = std::str::from_utf8(bytes).map_err(|error| Error::Parse {
         line: 1 + bytes[..error.valid_up_to()].iter().filter(|&&byte| byte == b'\n').count(),
-        message: "this is not UTF-8 text; save the file as UTF-8".into(),
+        message: Message::new("this is not UTF-8 text; save the file as UTF-8"),
     })?;
     let Some(first) = text::lines(text).next() else {
         return Err(Error::Parse {
             line: text.lines().count().max(1),
-            message: "the file has no data".into(),
+            message: Message::new("the file has no data"),
         });
     };
     match first.directive() {

@@ -1,6 +1,6 @@
 //! Lines, numbers and labels, as all the formats write them.
 
-use crate::{Error, Result};
+use crate::{Error, Message, Result};
 
 /// A line that has content, with its number.
 #[derive(Clone, Copy)]
@@ -29,7 +29,7 @@ pub(super) use require;
 
 impl<'a> Line<'a> {
     pub(super) fn error(self, message: impl Into<String>) -> Error {
-        Error::Parse { line: self.number, message: message.into() }
+        Error::Parse { line: self.number, message: Message::new(message) }
     }
 
     /// The lower-case key and the rest of a line such as `@key rest`.

@@ -6,7 +6,7 @@ use ndarray::{Array2, ArrayViewMut2, s};
 
 use super::transformer::write_features;
 use super::{Member, Plan, Transformer};
-use crate::error::zeros;
+use crate::allocate::zeros;
 use crate::transform::Scaling;
 use crate::{Context, Layout, Result, Source};
 

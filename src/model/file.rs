@@ -155,8 +155,9 @@ fn decode<T>(
         }
         build(content, features, metadata, arrays)
     };
-    decode()
-        .map_err(|error| if let Error::Invalid(message) = error { Error::ModelFile(message) } else { error })
+    decode().map_err(|error| {
+        if let Error::Invalid(message) = error { Error::ModelFile(message.to_string()) } else { error }
+    })
 }
 
 /// Replaces the file at `path` in one step, so that a failure leaves the old one.

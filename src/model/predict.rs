@@ -6,7 +6,8 @@ use ndarray::{Array2, ArrayView1, s};
 
 use super::features::Features;
 use super::{Metadata, Recipe, Transformer};
-use crate::error::{ensure, zeros};
+use crate::allocate::zeros;
+use crate::error::ensure;
 use crate::parallel::ranges;
 use crate::ridge::{self, Linear};
 use crate::{Context, Label, Layout, Result, Source};

@@ -6,7 +6,8 @@ use ndarray::{Array2, s};
 
 use super::features::Features;
 use super::{Model, Plan};
-use crate::error::{ensure, zeros};
+use crate::allocate::zeros;
+use crate::error::ensure;
 use crate::ridge::{self, Cases, Moments, Precision};
 use crate::series::Subset;
 use crate::{Context, Result, Source, Targets};

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use ndarray::{Array2, ArrayViewMut2, s};
 
 use super::{Member, Metadata};
+use crate::allocate::zeros;
 use crate::arrays::Arrays;
-use crate::error::{ensure, in_range, zeros};
+use crate::error::{ensure, in_range};
 use crate::series::{Preparation, Prepared};
 use crate::transform::{Examples, Fitted, apply, chunks};
 use crate::{Context, Layout, Lengths, MAX_LENGTH, Result, Source, Survey};

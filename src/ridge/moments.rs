@@ -5,7 +5,8 @@ use ndarray::s;
 
 use super::products::{Centred, Precision, SLAB};
 use super::solve::Cases;
-use crate::error::{ensure, zeroed};
+use crate::allocate::zeroed;
+use crate::error::ensure;
 use crate::parallel::ranges;
 use crate::{Context, Result};
 

@@ -9,9 +9,10 @@ use super::band::{Reduced, factor_bytes};
 use super::matrix::{MULTIPLY_ADD, add_product, to_array};
 use super::products::{Centred, Precision, SLAB};
 use super::{Linear, Moments};
-use crate::error::{ensure, in_range, zeroed};
+use crate::allocate::zeroed;
+use crate::error::{bad_parameter, ensure, in_range};
 use crate::parallel::ranges;
-use crate::{Context, Error, Result};
+use crate::{Context, Result};
 
 /// Probes in one task, and the most tasks in flight, which bounds their memory on any machine.
 const PROBES: usize = 128;
@@ -295,9 +296,9 @@ impl System<'_> {
         };
         let errors = residuals.axis_iter(Axis(1)).map(error).enumerate().filter(|error| !error.1.is_nan());
         let (best, _) = errors.min_by(|a, b| a.1.total_cmp(&b.1)).ok_or_else(|| {
-            Error::Invalid(
-                "every alpha is lost in rounding; use larger alphas, or less extreme weights and values"
-                    .into(),
+            bad_parameter(
+                "alphas",
+                "are all lost in rounding; use larger ones, or less extreme weights and values",
             )
         })?;
         let (alpha, solved, factor) = &candidates[best];

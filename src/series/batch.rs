@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::Layout;
 use crate::Result;
-use crate::error::zeroed;
+use crate::allocate::zeroed;
 use crate::simd::MAX_LANES;
 
 /// Series of one shape, each channel between two margins of zeros that any kernel's reach fits in.

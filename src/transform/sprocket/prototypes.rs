@@ -6,8 +6,8 @@ use ndarray::{ArrayViewMut2, s};
 use serde::{Deserialize, Serialize};
 
 use super::Sprocket;
+use crate::allocate::zeros;
 use crate::arrays::Arrays;
-use crate::error::zeros;
 use crate::random::{Purpose, Random};
 use crate::series::{Batch, Layout, Prepared, Source};
 use crate::transform::{Examples, apply, chunks};
