@@ -1,6 +1,9 @@
 //! Sums over cases, from which ridge can be solved without the cases.
 
-use faer::{MatMut, MatRef};
+use std::fmt;
+
+use faer::prelude::IntoConst;
+use faer::{Mat, MatMut, MatRef};
 use ndarray::s;
 
 use super::products::{Centred, Precision, SLAB};
@@ -15,27 +18,41 @@ use crate::{Context, Result};
 pub struct Moments {
     features: usize,
     targets: usize,
-    /// Column by column: Σwxxᵀ (the lower triangle), Σwxyᵀ and Σwx; then Σwy and Σw.
+    /// The fields of [`Sums`] in order, with the matrices column by column.
     values: Vec<f64>,
+}
+
+/// The parts of [`Moments`], for cases with weight w, features x and targets y.
+struct Sums<'a> {
+    /// Σwxxᵀ, in the lower triangle.
+    square: MatMut<'a, f64>,
+    /// Σwxyᵀ, and Σwx as a last column.
+    cross: MatMut<'a, f64>,
+    /// Σwy, and Σw as a last value.
+    totals: &'a mut [f64],
 }
 
 /// [`Moments`] about the weighted means.
 pub(super) struct Central<'a> {
+    /// ZᵀZ, in the lower triangle.
     pub square: MatMut<'a, f64>,
+    /// ZᵀT.
     pub cross: MatRef<'a, f64>,
+    /// Measured from the origin that the cases were added with.
     pub feature_means: Vec<f64>,
     pub target_means: Vec<f64>,
+    /// The summed weight of the cases.
     pub weight: f64,
 }
 
 impl Moments {
     /// The moments of no cases.
     pub(crate) fn zeros(features: usize, targets: usize) -> Result<Self> {
-        Ok(Self { features, targets, values: zeroed(1, Self::size(features, targets))? })
-    }
-
-    fn size(features: usize, targets: usize) -> usize {
-        features * (features + targets + 1) + targets + 1
+        let square = features * features;
+        let cross = features * (targets + 1);
+        let totals = targets + 1;
+        let values = zeroed(1, square + cross + totals)?;
+        Ok(Self { features, targets, values })
     }
 
     /// The sums as one flat array.
@@ -51,20 +68,21 @@ impl Moments {
     /// Adds the [`values`](Self::values) of other cases.
     pub(crate) fn merge(&mut self, values: &[f64]) -> Result<()> {
         ensure!(values.len() == self.values.len(), "these moments belong to another model");
-        self.values
-            .iter_mut()
-            .zip(values)
-            .filter(|pair| *pair.1 != 0.0)
-            .for_each(|(sum, value)| *sum += value);
+        for (sum, &value) in self.values.iter_mut().zip(values) {
+            // The upper triangle is all zeros, and takes no memory as long as it is not written to.
+            if value != 0.0 {
+                *sum += value;
+            }
+        }
         Ok(())
     }
 
-    fn parts(&mut self) -> (MatMut<'_, f64>, MatMut<'_, f64>, &mut [f64]) {
-        let (features, columns) = (self.features, self.features + self.targets + 1);
-        let (matrix, totals) = self.values.split_at_mut(features * columns);
-        let (square, cross) =
-            MatMut::from_column_major_slice_mut(matrix, features, columns).split_at_col_mut(features);
-        (square, cross, totals)
+    fn sums(&mut self) -> Sums<'_> {
+        let columns = self.features + self.targets + 1;
+        let (matrix, totals) = self.values.split_at_mut(self.features * columns);
+        let matrix = MatMut::from_column_major_slice_mut(matrix, self.features, columns);
+        let (square, cross) = matrix.split_at_col_mut(self.features);
+        Sums { square, cross, totals }
     }
 
     /// Adds cases, with `origin` taken off their features. It must be the same for all cases, and near their
@@ -76,45 +94,63 @@ impl Moments {
         precision: Precision,
         context: &Context,
     ) -> Result<()> {
-        let (roots, targets) = (cases.roots(), self.targets);
-        let centred = Centred { features: cases.features, origin, roots: &roots };
-        let (mut square, cross, totals) = self.parts();
-        let norms = cases.squared_norms();
-        for rows in ranges(norms.len(), SLAB) {
-            let precision = precision.with_peak(norms[rows.clone()].iter().copied().fold(0.0, f64::max));
-            let slab =
-                Centred { features: cases.features.slice(s![rows.clone(), ..]), origin, roots: &roots[rows] };
-            slab.add_square(square.as_mut(), false, precision, context)?;
+        let targets = self.targets;
+        let Sums { mut square, cross, totals } = self.sums();
+        let roots = cases.roots();
+        let count = roots.len();
+
+        let squared_norms = cases.squared_norms();
+        for rows in ranges(count, SLAB) {
+            let peak = squared_norms[rows.clone()].iter().copied().fold(0.0, f64::max);
+            let features = cases.features.slice(s![rows.clone(), ..]);
+            let slab = Centred { features, origin, roots: &roots[rows] };
+            slab.add_square(square.as_mut(), false, precision.with_peak(peak), context)?;
         }
-        let target = |case, column| if column < targets { cases.targets[(case, column)] } else { 1.0 };
-        let right =
-            faer::Mat::from_fn(roots.len(), targets + 1, |case, column| roots[case] * target(case, column));
+
+        // A last target that is always 1 turns Σwxy into Σwx, and Σwy into Σw.
+        let scaled_targets = Mat::from_fn(count, targets + 1, |case, column| {
+            let target = if column < targets { cases.targets[(case, column)] } else { 1.0 };
+            roots[case] * target
+        });
         for (column, total) in totals.iter_mut().enumerate() {
-            *total += (0..roots.len()).map(|case| roots[case] * right[(case, column)]).sum::<f64>();
+            let weighted = (0..count).map(|case| roots[case] * scaled_targets[(case, column)]);
+            *total += weighted.sum::<f64>();
         }
-        centred.add_transposed_product(cross, right.as_ref(), context)
+        let centred = Centred { features: cases.features, origin, roots: &roots };
+        centred.add_transposed_product(cross, scaled_targets.as_ref(), context)
     }
 
     /// Centres the sums in place.
     pub(super) fn centre(&mut self) -> Central<'_> {
-        let (features, targets) = (self.features, self.targets);
-        let (mut square, mut cross, totals) = self.parts();
+        let features = self.features;
+        let targets = self.targets;
+        let Sums { mut square, mut cross, totals } = self.sums();
         let weight = totals[targets];
-        let sums: Vec<_> = (0..features).map(|row| cross[(row, targets)]).collect();
-        let feature_means: Vec<_> = sums.iter().map(|sum| sum / weight).collect();
+        let feature_sums: Vec<_> = (0..features).map(|row| cross[(row, targets)]).collect();
+        let feature_means: Vec<_> = feature_sums.iter().map(|sum| sum / weight).collect();
         let target_means: Vec<_> = totals[..targets].iter().map(|sum| sum / weight).collect();
+
         for (column, mean) in feature_means.iter().enumerate() {
-            (column..features).for_each(|row| square[(row, column)] -= sums[row] * mean);
+            for row in column..features {
+                square[(row, column)] -= feature_sums[row] * mean;
+            }
         }
         for (column, mean) in target_means.iter().enumerate() {
-            (0..features).for_each(|row| cross[(row, column)] -= sums[row] * mean);
+            for row in 0..features {
+                cross[(row, column)] -= feature_sums[row] * mean;
+            }
         }
-        Central {
-            square,
-            cross: faer::prelude::IntoConst::into_const(cross).subcols(0, targets),
-            feature_means,
-            target_means,
-            weight,
-        }
+        let cross = cross.into_const().subcols(0, targets);
+        Central { square, cross, feature_means, target_means, weight }
+    }
+}
+
+/// Shows the sizes alone, since there can be millions of values.
+impl fmt::Debug for Moments {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Moments")
+            .field("features", &self.features)
+            .field("targets", &self.targets)
+            .finish_non_exhaustive()
     }
 }
