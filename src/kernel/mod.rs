@@ -1,7 +1,9 @@
 //! Kernels and their dilated convolution.
 
+mod channels;
 mod convolve;
 mod random;
 
+pub(crate) use channels::Channels;
 pub(crate) use convolve::{Taps, convolve};
-pub(crate) use random::{Channels, Kernel, Kernels};
+pub(crate) use random::{Kernel, Kernels};

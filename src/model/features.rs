@@ -33,7 +33,7 @@ impl Features {
         let shares: f64 = plan.members.iter().map(Member::share).sum();
         for (transformer, columns) in features.transformers.iter().zip(features.columns()) {
             let (mut block, member) = (matrix.slice_mut(s![.., columns]), transformer.member());
-            transformer.fitted.mend(sample, block.view_mut());
+            transformer.fitted.hide_self_matches(sample, block.view_mut());
             let kind = member.method.settings().scaling(classes.is_none());
             features.scalings.push(Scaling::fit(kind, block, member.share() / shares, context)?);
         }

@@ -5,12 +5,8 @@ use std::ops::Range;
 use fearless_simd::{Simd, prelude::*};
 use serde::{Deserialize, Serialize};
 
-use super::two_valued::{Activator, KERNELS, Pooling, TwoValued};
-use super::{Examples, Fitted, Method, Settings, share_of};
-use crate::arrays::Arrays;
-use crate::series::Layout;
+use super::fixed_kernels::{Activator, KERNELS, Pooling};
 use crate::simd::{MAX_LANES, load_some, store_some, sum_each};
-use crate::{Context, Result};
 
 /// Settings of the MiniRocket transform.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,6 +26,14 @@ impl Pooling for MiniRocket {
     const VIEWS: usize = 1;
     const STATISTICS: usize = 1;
 
+    fn n_kernels(&self) -> usize {
+        self.n_kernels
+    }
+
+    fn with_n_kernels(n_kernels: usize) -> Self {
+        Self { n_kernels }
+    }
+
     /// A count is the same along the lanes as down them. Turning the activations to one kernel in each lane
     /// pays only where a short series has many biases.
     #[inline(always)]
@@ -42,92 +46,109 @@ impl Pooling for MiniRocket {
         out: &mut [[f32; KERNELS]],
     ) {
         if points <= 3 * biases.len() {
-            let (first, activation) = (kernels.start, activator.by_lane(kernels, points));
-            for (biases, out) in biases.iter().zip(out) {
-                let (bias, mut count) =
-                    (load_some::<S, S::f32s>(simd, &biases[first..]), S::i32s::splat(simd, 0));
-                for values in &*activation {
-                    count -= values.simd_gt(bias).to_vector();
-                }
-                store_some(count.to_float::<S::f32s>() / points as f32, &mut out[first..]);
-            }
-            return;
+            pool_by_lane(simd, activator, kernels, points, biases, out);
+        } else {
+            pool_along_lanes(simd, activator, kernels, points, biases, out);
         }
-        let mut counts = std::mem::take(&mut activator.spare);
-        counts.resize(biases.len(), [S::f32s::splat(simd, 0.0); MAX_LANES]);
-        for (lane, kernel) in kernels.clone().enumerate() {
-            let mut done = 0;
-            while done < biases.len() {
-                let (biases, counts, place) = (&biases[done..], &mut counts[done..], (kernel, lane));
-                done += match biases.len() {
-                    8.. => count_above::<S, 8>(simd, activator, done == 0, biases, place, counts),
-                    4.. => count_above::<S, 4>(simd, activator, done == 0, biases, place, counts),
-                    3 => count_above::<S, 3>(simd, activator, done == 0, biases, place, counts),
-                    _ => count_above::<S, 1>(simd, activator, done == 0, biases, place, counts),
-                };
-            }
-        }
-        for (counts, out) in counts.iter().zip(out) {
-            store_some(sum_each::<S>(counts) / points as f32, &mut out[kernels.start..]);
-        }
-        activator.spare = counts;
     }
 }
 
-/// Counts, lane by lane, a kernel's values above its first `N` biases, and returns `N`. A `fresh` kernel is
-/// counted as it is convolved, while the loads would leave the arithmetic idle.
+/// Pools with one kernel in each lane.
 #[inline(always)]
-fn count_above<S: Simd, const N: usize>(
+fn pool_by_lane<S: Simd>(
     simd: S,
     activator: &mut Activator<S>,
-    fresh: bool,
+    kernels: Range<usize>,
+    points: usize,
     biases: &[[f32; KERNELS]],
-    (kernel, lane): (usize, usize),
-    out: &mut [[S::f32s; MAX_LANES]],
-) -> usize {
-    let biases: [f32; N] = std::array::from_fn(|bias| biases[..N][bias][kernel]);
-    let mut counts = [S::i32s::splat(simd, 0); N];
-    // With a visible 1 the compiler turns a masked addition into two instructions.
-    let one = S::i32s::splat(simd, std::hint::black_box(1));
-    activator.along(
-        kernel,
-        0,
-        fresh,
-        #[inline(always)]
-        |values| {
-            for (count, bias) in counts.iter_mut().zip(biases) {
-                *count = values.simd_gt(bias).select(*count + one, *count);
-            }
-        },
-    );
-    for (out, count) in out[..N].iter_mut().zip(counts) {
-        out[lane] = count.to_float();
+    out: &mut [[f32; KERNELS]],
+) {
+    let first = kernels.start;
+    let activation = activator.by_lane(kernels, points);
+    for (biases, out) in biases.iter().zip(out) {
+        let bias: S::f32s = load_some(simd, &biases[first..]);
+        let mut count = S::i32s::splat(simd, 0);
+        for values in &*activation {
+            // A true lane is -1.
+            count -= values.simd_gt(bias).to_vector();
+        }
+        let proportions = count.to_float::<S::f32s>() / points as f32;
+        store_some(proportions, &mut out[first..]);
     }
-    N
 }
 
-impl Settings for MiniRocket {
-    fn check(&self) -> Result<()> {
-        TwoValued::<Self>::check(self.n_kernels)
+/// Pools one kernel at a time, and then sums the lanes of all their counts together.
+#[inline(always)]
+fn pool_along_lanes<S: Simd>(
+    simd: S,
+    activator: &mut Activator<S>,
+    kernels: Range<usize>,
+    points: usize,
+    biases: &[[f32; KERNELS]],
+    out: &mut [[f32; KERNELS]],
+) {
+    // For each bias and each of `kernels`, a count in each lane.
+    let mut counts = std::mem::take(&mut activator.spare);
+    counts.resize(biases.len(), [S::f32s::splat(simd, 0.0); MAX_LANES]);
+    for (place, kernel) in kernels.clone().enumerate() {
+        let mut done = 0;
+        while done < biases.len() {
+            let pass = Pass { kernel, place, fresh: done == 0, biases: &biases[done..] };
+            let counts = &mut counts[done..];
+            done += match pass.biases.len() {
+                8.. => pass.count_above::<S, 8>(simd, activator, counts),
+                4.. => pass.count_above::<S, 4>(simd, activator, counts),
+                3 => pass.count_above::<S, 3>(simd, activator, counts),
+                _ => pass.count_above::<S, 1>(simd, activator, counts),
+            };
+        }
     }
-
-    fn features(&self, _: Layout, _: usize) -> usize {
-        TwoValued::<Self>::features(self.n_kernels)
+    for (counts, out) in counts.iter().zip(out) {
+        let proportions = sum_each::<S>(counts) / points as f32;
+        store_some(proportions, &mut out[kernels.start..]);
     }
+    activator.spare = counts;
+}
 
-    fn task_vectors(&self, layout: Layout, _: usize) -> usize {
-        TwoValued::<Self>::task_vectors(layout)
-    }
+/// One pass along a kernel's activation.
+struct Pass<'a> {
+    kernel: usize,
+    /// Where in a row of counts the kernel's go.
+    place: usize,
+    /// The first pass counts as it convolves, while the loads would leave the arithmetic idle.
+    fresh: bool,
+    /// The rows of biases that are still to be counted.
+    biases: &'a [[f32; KERNELS]],
+}
 
-    fn shrunk(&self, share: f64) -> Method {
-        Self { n_kernels: share_of(self.n_kernels, share, KERNELS) }.into()
-    }
-
-    fn fit(&self, examples: &Examples, context: &Context) -> Result<Box<dyn Fitted>> {
-        TwoValued::<Self>::fit(self.n_kernels, examples, context)
-    }
-
-    fn load(&self, arrays: &Arrays, layout: Layout) -> Result<Box<dyn Fitted>> {
-        TwoValued::<Self>::load(arrays, layout)
+impl Pass<'_> {
+    /// Counts, lane by lane, the values above each of the first `N` biases, and returns `N`.
+    #[inline(always)]
+    fn count_above<S: Simd, const N: usize>(
+        &self,
+        simd: S,
+        activator: &mut Activator<S>,
+        out: &mut [[S::f32s; MAX_LANES]],
+    ) -> usize {
+        let rows = &self.biases[..N];
+        let biases: [f32; N] = std::array::from_fn(|row| rows[row][self.kernel]);
+        let mut counts = [S::i32s::splat(simd, 0); N];
+        // With a visible 1 the compiler turns a masked addition into two instructions.
+        let one = S::i32s::splat(simd, std::hint::black_box(1));
+        activator.along(
+            self.kernel,
+            0,
+            self.fresh,
+            #[inline(always)]
+            |values| {
+                for (count, bias) in counts.iter_mut().zip(biases) {
+                    *count = values.simd_gt(bias).select(*count + one, *count);
+                }
+            },
+        );
+        for (out, count) in out[..N].iter_mut().zip(counts) {
+            out[self.place] = count.to_float();
+        }
+        N
     }
 }

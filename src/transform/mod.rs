@@ -1,6 +1,7 @@
 //! Transforms from prepared series to features: one file a method, behind [`Settings`] and [`Fitted`].
 
 mod apply;
+mod fixed_kernels;
 mod hydra;
 mod minirocket;
 mod multirocket;
@@ -9,7 +10,6 @@ mod quantile;
 mod rocket;
 mod scaling;
 mod sprocket;
-mod two_valued;
 
 use std::ops::Range;
 
@@ -125,7 +125,7 @@ pub(crate) trait Fitted: Send + Sync {
     fn save(&self, arrays: &mut Arrays);
 
     /// Adjusts the features of the cases that it was fitted on, before the head learns from them.
-    fn mend(&self, _fitted_on: &dyn Source, _features: ArrayViewMut2<f32>) {}
+    fn hide_self_matches(&self, _fitted_on: &dyn Source, _features: ArrayViewMut2<f32>) {}
 }
 
 /// One part of the features of a tile of cases.
@@ -144,7 +144,7 @@ impl Job<'_> {
     }
 }
 
-/// `share` of `count`, and at least `least`.
-fn share_of(count: usize, share: f64, least: usize) -> usize {
-    ((count as f64 * share) as usize).max(least.min(count))
+/// `fraction` of `count`, and at least `least`.
+fn fraction_of(count: usize, fraction: f64, least: usize) -> usize {
+    ((count as f64 * fraction) as usize).max(least.min(count))
 }

@@ -8,12 +8,8 @@ use std::ops::Range;
 use fearless_simd::{Simd, prelude::*};
 use serde::{Deserialize, Serialize};
 
-use super::two_valued::{Activator, KERNELS, Pooling, TwoValued};
-use super::{Examples, Fitted, Method, Settings, share_of};
-use crate::arrays::Arrays;
-use crate::series::Layout;
+use super::fixed_kernels::{Activator, KERNELS, Pooling};
 use crate::simd::{load_some, store_some};
-use crate::{Context, Result};
 
 /// Settings of the MultiRocket transform.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,6 +29,14 @@ impl Pooling for MultiRocket {
     const VIEWS: usize = 2;
     const STATISTICS: usize = 4;
 
+    fn n_kernels(&self) -> usize {
+        self.n_kernels
+    }
+
+    fn with_n_kernels(n_kernels: usize) -> Self {
+        Self { n_kernels }
+    }
+
     /// Each lane holds one kernel, so that a run is followed down the series with no work across lanes.
     #[inline(always)]
     fn pool<S: Simd>(
@@ -43,7 +47,8 @@ impl Pooling for MultiRocket {
         biases: &[[f32; KERNELS]],
         out: &mut [[f32; KERNELS]],
     ) {
-        let (first, activation) = (kernels.start, activator.by_lane(kernels, points));
+        let first = kernels.start;
+        let activation = activator.by_lane(kernels, points);
         // Two biases at once overlap their chains of additions.
         for (biases, out) in biases.chunks(2).zip(out.chunks_mut(2 * Self::STATISTICS)) {
             match biases.len() {
@@ -54,64 +59,72 @@ impl Pooling for MultiRocket {
     }
 }
 
-/// Writes the four statistics for each of `N` biases, for the kernels from `first` on.
+/// Writes the four statistics for each of `N` rows of biases, for the kernels from `first` on.
 #[inline(always)]
 fn summarise<S: Simd, const N: usize>(
     simd: S,
     activation: &[S::f32s],
-    rows: &[[f32; KERNELS]],
+    biases: &[[f32; KERNELS]],
     first: usize,
     out: &mut [[f32; KERNELS]],
 ) {
-    let (zero, none) = (S::f32s::splat(simd, 0.0), S::i32s::splat(simd, 0));
-    let (mut counts, mut runs, mut longest) = ([none; N], [none; N], [none; N]);
-    let (mut biases, mut excesses, mut times, mut time) = ([zero; N], [zero; N], [zero; N], zero);
-    for b in 0..N {
-        biases[b] = load_some(simd, &rows[b][first..]);
+    let mut tallies = [Tally::new(simd); N];
+    for row in 0..N {
+        tallies[row].bias = load_some(simd, &biases[row][first..]);
     }
+    let mut time = S::f32s::splat(simd, 0.0);
     for &values in activation {
-        for b in 0..N {
-            let above = values.simd_gt(biases[b]);
-            counts[b] = above.select(counts[b] + 1, counts[b]);
-            excesses[b] = above.select(excesses[b] + (values - biases[b]), excesses[b]);
-            times[b] = above.select(times[b] + time, times[b]);
-            runs[b] = above.select(runs[b] + 1, none);
-            longest[b] = longest[b].max(runs[b]);
+        for tally in &mut tallies {
+            tally.add(simd, values, time);
         }
         time += 1.0;
     }
-    for b in 0..N {
-        let count = counts[b].to_float::<S::f32s>();
-        let mean_time = count.simd_gt(zero).select(times[b] / count, zero - 1.0);
-        let statistics = [count / time, excesses[b] / count.max(1.0), mean_time, longest[b].to_float()];
-        for (statistic, out) in statistics.into_iter().zip(&mut out[4 * b..]) {
+    for row in 0..N {
+        let statistics = tallies[row].statistics(simd, time);
+        for (statistic, out) in statistics.into_iter().zip(&mut out[MultiRocket::STATISTICS * row..]) {
             store_some(statistic, &mut out[first..]);
         }
     }
 }
 
-impl Settings for MultiRocket {
-    fn check(&self) -> Result<()> {
-        TwoValued::<Self>::check(self.n_kernels)
+/// What is known so far of the points that exceed a bias, with one kernel in each lane.
+#[derive(Clone, Copy)]
+struct Tally<S: Simd> {
+    bias: S::f32s,
+    count: S::i32s,
+    excess_sum: S::f32s,
+    time_sum: S::f32s,
+    /// The run that ends at the latest point.
+    run: S::i32s,
+    longest_run: S::i32s,
+}
+
+impl<S: Simd> Tally<S> {
+    #[inline(always)]
+    fn new(simd: S) -> Self {
+        let zero = S::f32s::splat(simd, 0.0);
+        let none = S::i32s::splat(simd, 0);
+        Self { bias: zero, count: none, excess_sum: zero, time_sum: zero, run: none, longest_run: none }
     }
 
-    fn features(&self, _: Layout, _: usize) -> usize {
-        TwoValued::<Self>::features(self.n_kernels)
+    #[inline(always)]
+    fn add(&mut self, simd: S, values: S::f32s, time: S::f32s) {
+        let above = values.simd_gt(self.bias);
+        let excess = values - self.bias;
+        self.count = above.select(self.count + 1, self.count);
+        self.excess_sum = above.select(self.excess_sum + excess, self.excess_sum);
+        self.time_sum = above.select(self.time_sum + time, self.time_sum);
+        self.run = above.select(self.run + 1, S::i32s::splat(simd, 0));
+        self.longest_run = self.longest_run.max(self.run);
     }
 
-    fn task_vectors(&self, layout: Layout, _: usize) -> usize {
-        TwoValued::<Self>::task_vectors(layout)
-    }
-
-    fn shrunk(&self, share: f64) -> Method {
-        Self { n_kernels: share_of(self.n_kernels, share, KERNELS) }.into()
-    }
-
-    fn fit(&self, examples: &Examples, context: &Context) -> Result<Box<dyn Fitted>> {
-        TwoValued::<Self>::fit(self.n_kernels, examples, context)
-    }
-
-    fn load(&self, arrays: &Arrays, layout: Layout) -> Result<Box<dyn Fitted>> {
-        TwoValued::<Self>::load(arrays, layout)
+    /// The features, once all `points` points are added.
+    #[inline(always)]
+    fn statistics(&self, simd: S, points: S::f32s) -> [S::f32s; MultiRocket::STATISTICS] {
+        let count = self.count.to_float::<S::f32s>();
+        let proportion = count / points;
+        let mean_excess = self.excess_sum / count.max(1.0);
+        let mean_time = count.simd_gt(0.0).select(self.time_sum / count, S::f32s::splat(simd, -1.0));
+        [proportion, mean_excess, mean_time, self.longest_run.to_float()]
     }
 }

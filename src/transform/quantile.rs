@@ -5,31 +5,55 @@ use fearless_simd::{Simd, prelude::*};
 /// Sorts each lane by Batcher's merge exchange, whose comparisons do not depend on the values.
 #[inline(always)]
 pub(super) fn sort<S: Simd>(values: &mut [S::f32s]) {
-    let (count, top) = (values.len(), values.len().next_power_of_two() / 2);
-    let mut run = top;
-    while run > 0 {
-        let (mut span, mut first, mut gap) = (top, 0, run);
+    let top_bit = values.len().next_power_of_two() / 2;
+    let mut bit = top_bit;
+    while bit > 0 {
+        // Each round leaves every value no greater than the one `bit` places after it.
+        let mut span = top_bit;
+        let mut first = 0;
+        let mut gap = bit;
         loop {
-            // Compare i with i + gap, for each i whose bit `run` is as in `first`.
-            let mut i = first;
-            while i + gap < count {
-                let (a, b) = (values[i], values[i + gap]);
-                (values[i], values[i + gap]) = (a.min(b), a.max(b));
-                i = ((i | run) + 1) & !run | first;
-            }
-            if span == run {
+            exchange::<S>(values, bit, first, gap);
+            if span == bit {
                 break;
             }
-            (gap, span, first) = (span - run, span / 2, run);
+            gap = span - bit;
+            span /= 2;
+            first = bit;
         }
-        run /= 2;
+        bit /= 2;
     }
 }
 
-/// Where a quantile lies among `count` sorted values: its two neighbours, and how far from the first.
+/// Orders the values at i and i + `gap`, for each i whose `bit` is as in `first`.
 #[inline(always)]
-pub(super) fn locate(quantile: f64, count: usize) -> (usize, usize, f32) {
-    let position = quantile * (count - 1) as f64;
-    let below = position as usize;
-    (below, (below + 1).min(count - 1), (position - below as f64) as f32)
+fn exchange<S: Simd>(values: &mut [S::f32s], bit: usize, first: usize, gap: usize) {
+    let mut i = first;
+    while i + gap < values.len() {
+        let left = values[i];
+        let right = values[i + gap];
+        values[i] = left.min(right);
+        values[i + gap] = left.max(right);
+        // With `bit` set, the carry of the increment passes over it.
+        let next = (i | bit) + 1;
+        i = (next & !bit) | first;
+    }
+}
+
+/// Where a quantile lies among sorted values.
+pub(super) struct Position {
+    /// The indices of its two neighbours.
+    pub below: usize,
+    pub above: usize,
+    /// How far it is from the one below to the one above.
+    pub fraction: f32,
+}
+
+/// The position of `quantile`, which is from 0 to 1, among `count` values.
+#[inline(always)]
+pub(super) fn locate(quantile: f64, count: usize) -> Position {
+    let last = count - 1;
+    let exact = quantile * last as f64;
+    let below = exact as usize;
+    Position { below, above: (below + 1).min(last), fraction: (exact - below as f64) as f32 }
 }

@@ -1,29 +1,30 @@
 //! SPROCKET (arXiv:2512.08246, algorithm 2): distances to prototypes, in the space of each random kernel.
 //!
-//! This file fits the transform, and `run.rs` computes its features.
+//! This file has the settings. A fit chooses prototypes (`selection.rs`), keeps them (`prototypes.rs`), and
+//! draws and scales the kernels (`fit.rs`). The result (`fitted.rs`) computes its features in `elastic.rs` or
+//! `euclidean.rs`.
 
+mod activation;
+mod elastic;
+mod euclidean;
+mod fit;
+mod fitted;
 mod prototypes;
-mod run;
+mod selection;
 
-use fearless_simd::dispatch;
 use serde::{Deserialize, Serialize};
 
+use self::elastic::PROTOTYPE_BLOCK;
+use self::fitted::FittedSprocket;
 use self::prototypes::Prototypes;
-pub use self::prototypes::Selection;
-use self::run::{FittedSprocket, PROTOTYPE_BLOCK, mean_deviation};
-use super::{Examples, Fitted, MAX_KERNELS, Method, ScalingKind, Settings, share_of};
+pub use self::selection::Selection;
+use super::{Examples, Fitted, MAX_KERNELS, Method, ScalingKind, Settings, fraction_of};
 use crate::arrays::Arrays;
 use crate::distance::{Metric, Window};
-use crate::error::{ensure, in_range};
+use crate::error::in_range;
 use crate::kernel::Kernels;
-use crate::parallel::ranges;
-use crate::random::{Purpose, Random};
 use crate::series::{Batch, Layout};
-use crate::simd::MAX_LANES;
 use crate::{Context, Result};
-
-/// An activation whose deviation is below this is rounding noise, and is not scaled up.
-const FLAT: f32 = 1e-3;
 
 /// Settings of the SPROCKET transform. It gives `n_kernels` x `n_prototypes` features, kernel by kernel.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -61,64 +62,23 @@ impl Default for Sprocket {
 }
 
 impl Sprocket {
+    /// Each distance in use, with its number of kernels.
     fn distances(&self) -> Vec<(Metric, usize)> {
         if self.mix.is_empty() { vec![(self.distance, self.n_kernels)] } else { self.mix.clone() }
     }
 
     fn kernel_count(&self) -> usize {
-        self.distances().iter().fold(0, |sum, distance| sum.saturating_add(distance.1))
+        let mut total = 0_usize;
+        for (_, count) in self.distances() {
+            total = total.saturating_add(count);
+        }
+        total
     }
 
+    /// The prototypes of each kernel, for a training set of `cases` cases.
     fn prototype_count(&self, cases: usize) -> usize {
         let log4 = cases.next_power_of_two().ilog2().div_ceil(2) as usize;
         self.n_prototypes.unwrap_or(log4).clamp(1, cases)
-    }
-
-    fn assemble(&self, kernels: Kernels, prototypes: Prototypes, layout: Layout) -> FittedSprocket {
-        // With several channels the units do not fill whole vectors, so a longer part wastes fewer lanes. But
-        // a part must end soon enough to be cancelled.
-        let size = match self.window.cells(layout.length, layout.length) {
-            _ if layout.channels == 1 => MAX_LANES,
-            ..1e6 => 4 * MAX_LANES,
-            ..2e7 => MAX_LANES,
-            _ => MAX_LANES / 4,
-        };
-        let (mut parts, mut first) = (Vec::new(), 0);
-        for (metric, count) in self.distances() {
-            parts.extend(ranges(count, size).map(|part| (metric, first + part.start..first + part.end)));
-            first += count;
-        }
-        FittedSprocket { kernels, prototypes, parts, window: self.window }
-    }
-
-    /// The transform with these prototypes: `chosen[kernel]` indexes the examples. The kernels take their
-    /// scale from them, unless other cases are given to `scale_by`.
-    fn with_prototypes(
-        &self,
-        chosen: &[Vec<usize>],
-        scale_by: Option<&[Vec<usize>]>,
-        examples: &Examples,
-        context: &Context,
-    ) -> Result<Box<dyn Fitted>> {
-        let (layout, mut kernels) = (examples.series.layout(), Kernels::default());
-        (0..chosen.len())
-            .for_each(|k| kernels.draw(&mut Random::new(examples.seed, Purpose::Kernel, k), layout));
-        let prototypes = Prototypes::new(chosen, examples.series, context)?;
-        if let Some(target) = self.activation_std {
-            let others =
-                scale_by.map(|chosen| Prototypes::new(chosen, examples.series, context)).transpose()?;
-            let prototypes = others.as_ref().unwrap_or(&prototypes);
-            let (level, mut deviations) = (context.level(), vec![0.0; kernels.len()]);
-            let cost = (kernels.channels.total() * prototypes.count * layout.length) as f64 / 2.0;
-            context.run(cost, deviations.iter_mut().enumerate(), |(k, deviation)| {
-                *deviation = dispatch!(level, simd => mean_deviation(simd, kernels.get(k), prototypes, k));
-                Ok(())
-            })?;
-            for (k, deviation) in deviations.into_iter().enumerate().filter(|found| found.1 >= FLAT) {
-                kernels.scale(k, target as f32 / deviation);
-            }
-        }
-        Ok(Box::new(self.assemble(kernels, prototypes, layout)))
     }
 }
 
@@ -129,42 +89,48 @@ impl Settings for Sprocket {
             in_range("n_kernels", count, 1..=MAX_KERNELS)?;
         }
         in_range("n_kernels", self.kernel_count(), 1..=MAX_KERNELS)?;
-        in_range("n_prototypes", self.n_prototypes.unwrap_or(1), 1..=1_000_000)?;
-        in_range("activation_std", self.activation_std.unwrap_or(1.0), 1e-6..=1e6)?;
+        if let Some(n_prototypes) = self.n_prototypes {
+            in_range("n_prototypes", n_prototypes, 1..=1_000_000)?;
+        }
+        if let Some(activation_std) = self.activation_std {
+            in_range("activation_std", activation_std, 1e-6..=1e6)?;
+        }
         self.window.check()
     }
 
-    fn features(&self, _: Layout, cases: usize) -> usize {
+    fn features(&self, _layout: Layout, cases: usize) -> usize {
         self.kernel_count() * self.prototype_count(cases)
     }
 
     fn kept_bytes(&self, layout: Layout, cases: usize) -> f64 {
-        self.features(layout, cases).min(cases) as f64 * Batch::case_bytes(layout)
+        // Each feature has one prototype, and no case is kept twice.
+        let kept_cases = self.features(layout, cases).min(cases);
+        kept_cases as f64 * Batch::case_bytes(layout)
     }
 
-    fn task_vectors(&self, _: Layout, cases: usize) -> usize {
+    fn task_vectors(&self, _layout: Layout, cases: usize) -> usize {
         8 + self.prototype_count(cases).min(PROTOTYPE_BLOCK)
     }
 
-    fn shrunk(&self, share: f64) -> Method {
-        let mix = self.mix.iter().map(|&(metric, count)| (metric, share_of(count, share, 1))).collect();
-        Self { n_kernels: share_of(self.n_kernels, share, 8), mix, ..self.clone() }.into()
+    fn shrunk(&self, fraction: f64) -> Method {
+        let mut shrunk = self.clone();
+        shrunk.n_kernels = fraction_of(self.n_kernels, fraction, 8);
+        for (_, count) in &mut shrunk.mix {
+            *count = fraction_of(*count, fraction, 1);
+        }
+        shrunk.into()
     }
 
     fn fit(&self, examples: &Examples, context: &Context) -> Result<Box<dyn Fitted>> {
-        ensure!(
-            self.selection != Selection::Stratified || examples.classes.is_some(),
-            "selection=\"stratified\" needs class labels; pass them to fit, or choose another selection"
-        );
         let count = self.prototype_count(examples.total).min(examples.series.source.cases());
-        let chosen = self.selection.choose(self, self.kernel_count(), count, examples, context)?;
-        self.with_prototypes(&chosen, None, examples, context)
+        let chosen = self.choose_prototypes(count, examples, context)?;
+        Ok(Box::new(self.with_prototypes(&chosen, None, examples, context)?))
     }
 
     fn load(&self, arrays: &Arrays, layout: Layout) -> Result<Box<dyn Fitted>> {
         let kernels = Kernels::load(arrays, self.kernel_count(), layout)?;
         let prototypes = Prototypes::load(arrays, kernels.len(), layout)?;
-        Ok(Box::new(self.assemble(kernels, prototypes, layout)))
+        Ok(Box::new(FittedSprocket::new(self, kernels, prototypes, layout)))
     }
 
     fn scaling(&self, regression: bool) -> ScalingKind {
