@@ -1,6 +1,7 @@
 //! Reading the archives' text formats: `.ts`, ARFF and the UCR tables.
 
 mod arff;
+mod builder;
 mod dataset;
 mod table;
 mod text;
@@ -13,6 +14,7 @@ pub use table::TableFormat;
 pub use text::class_name;
 
 use crate::{Error, Message, Result};
+use text::Directive;
 
 /// Reads a UTF-8 data file. Its content, not its name, tells which format it has.
 pub fn read(path: impl AsRef<Path>, format: TableFormat) -> Result<Dataset> {
@@ -29,19 +31,24 @@ pub fn read(path: impl AsRef<Path>, format: TableFormat) -> Result<Dataset> {
 /// # Ok::<(), sprocket_ts::Error>(())
 /// ```
 pub fn parse(bytes: &[u8], format: TableFormat) -> Result<Dataset> {
-    let text = std::str::from_utf8(bytes).map_err(|error| Error::Parse {
-        line: 1 + bytes[..error.valid_up_to()].iter().filter(|&&byte| byte == b'\n').count(),
-        message: Message::new("this is not UTF-8 text; save the file as UTF-8"),
-    })?;
+    let text = decode(bytes)?;
     let Some(first) = text::lines(text).next() else {
-        return Err(Error::Parse {
-            line: text.lines().count().max(1),
-            message: Message::new("the file has no data"),
-        });
+        let last_line = text.lines().count().max(1);
+        return Err(Error::Parse { line: last_line, message: Message::new("the file has no data") });
     };
+    let lines = text::lines(text);
     match first.directive() {
-        Some((key, _)) if key == "relation" || key == "attribute" => arff::parse(text::lines(text)),
-        Some(_) => ts::parse(text::lines(text)),
-        None => table::parse(first, text::lines(text), format),
+        Some(Directive { key, .. }) if key == "relation" || key == "attribute" => arff::parse(lines),
+        Some(_) => ts::parse(lines),
+        None => table::parse(first, lines, format),
     }
+}
+
+/// The bytes as text, or an error that names the first line that is not UTF-8.
+fn decode(bytes: &[u8]) -> Result<&str> {
+    std::str::from_utf8(bytes).map_err(|error| {
+        let valid = &bytes[..error.valid_up_to()];
+        let line = 1 + valid.iter().filter(|&&byte| byte == b'\n').count();
+        Error::Parse { line, message: Message::new("this is not UTF-8 text; save the file as UTF-8") }
+    })
 }

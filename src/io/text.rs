@@ -2,125 +2,192 @@
 
 use crate::{Error, Message, Result};
 
-/// A line that has content, with its number.
+const BYTE_ORDER_MARK: char = '\u{feff}';
+const QUOTES: [char; 2] = ['"', '\''];
+
+/// A line that has content.
 #[derive(Clone, Copy)]
 pub(super) struct Line<'a> {
+    /// Counted from 1, with blank lines and comments.
     pub number: usize,
     pub text: &'a str,
 }
 
+/// A line such as `@key value`.
+pub(super) struct Directive<'a> {
+    /// In lower case.
+    pub key: String,
+    pub value: &'a str,
+}
+
 /// The lines that are neither blank nor comments.
 pub(super) fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
-    let all = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
-    let has_content = |line: &Line| line.text.trim_start().starts_with(|first| first != '#' && first != '%');
-    (1..).zip(all).map(|(number, text)| Line { number, text }).filter(has_content)
+    let text = text.trim_start_matches(BYTE_ORDER_MARK);
+    // `lines` knows \n and \r\n, but some programs end a line with \r alone.
+    let texts = text.lines().flat_map(|line| line.split('\r'));
+    let all = (1..).zip(texts).map(|(number, text)| Line { number, text });
+    all.filter(|line| line.has_content())
 }
 
 /// Returns an [`Error::Parse`] for `line` unless the condition holds.
 macro_rules! require {
-    ($line:expr, $condition:expr, $($message:tt)+) => {
+    ($line:expr, $condition:expr, $($problem:tt)+) => {
         let holds: bool = $condition;
         if !holds {
-            return Err($line.error(format!($($message)+)));
+            return Err($line.error(format!($($problem)+)));
         }
     };
 }
 pub(super) use require;
 
 impl<'a> Line<'a> {
-    pub(super) fn error(self, message: impl Into<String>) -> Error {
-        Error::Parse { line: self.number, message: Message::new(message) }
+    fn has_content(self) -> bool {
+        let text = self.text.trim_start();
+        !text.is_empty() && !text.starts_with(['#', '%'])
     }
 
-    /// The lower-case key and the rest of a line such as `@key rest`.
-    pub(super) fn directive(self) -> Option<(String, &'a str)> {
+    /// An error about this line that has no channel or remedy.
+    pub(super) fn error(self, problem: impl Into<String>) -> Error {
+        self.locate(Message::new(problem))
+    }
+
+    /// Makes `message` an error about this line.
+    pub(super) fn locate(self, message: Message) -> Error {
+        Error::Parse { line: self.number, message }
+    }
+
+    /// The line's key and value, if it starts with `@`.
+    pub(super) fn directive(self) -> Option<Directive<'a>> {
         let text = self.text.trim().strip_prefix('@')?;
-        let (key, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
-        Some((key.to_lowercase(), rest.trim()))
+        let (key, value) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+        Some(Directive { key: key.to_lowercase(), value: value.trim() })
     }
 
-    /// A finite number, or NaN for a gap.
-    pub(super) fn number(self, field: &str) -> Result<f64> {
-        number(field).ok_or_else(|| {
-            self.error(format!("{} is not a finite number; write a gap as ? or NaN", shown(field)))
-        })
+    /// A field of this line as a value of a series: a finite number, or NaN for a gap.
+    pub(super) fn value(self, field: &str) -> Result<f64> {
+        match number_or_gap(field) {
+            Some(value) => Ok(value),
+            None => Err(self.error(format!("{} is not a finite number; {HOW_TO_WRITE_A_GAP}", shown(field)))),
+        }
     }
 
-    /// A regression target.
+    /// A field of this line as a regression target, which cannot be a gap.
     pub(super) fn target(self, field: &str) -> Result<f64> {
-        let target = number(field).filter(|target| !target.is_nan());
-        target.ok_or_else(|| self.error(format!("the target {} is not a finite number", shown(field))))
+        match number_or_gap(field) {
+            Some(target) if !target.is_nan() => Ok(target),
+            _ => Err(self.error(format!("the target {} is not a finite number", shown(field)))),
+        }
     }
 }
 
-pub(super) fn number(field: &str) -> Option<f64> {
-    match field.parse::<f64>().or_else(|_| unquoted(field).parse()) {
-        Ok(value) => (!value.is_infinite()).then_some(value),
-        Err(_) => matches!(unquoted(field), "?" | "NA" | "N/A" | "#N/A").then_some(f64::NAN),
+/// Advice for a field that is not a number.
+pub(super) const HOW_TO_WRITE_A_GAP: &str = "write a gap as ? or NaN";
+
+/// A finite number, NaN for a gap, or `None` for anything else.
+pub(super) fn number_or_gap(field: &str) -> Option<f64> {
+    // Nearly every field is a bare number, so that is tried before any trimming.
+    let parsed = field.parse::<f64>().or_else(|_| unquoted(field).parse());
+    match parsed {
+        Ok(value) if value.is_infinite() => None,
+        Ok(value) => Some(value),
+        Err(_) if matches!(unquoted(field), "?" | "NA" | "N/A" | "#N/A") => Some(f64::NAN),
+        Err(_) => None,
     }
+}
+
+/// What lies between `open` at the start of `text` and `close` at its end.
+pub(super) fn enclosed(text: &str, open: char, close: char) -> Option<&str> {
+    text.strip_prefix(open)?.strip_suffix(close)
 }
 
 /// A field without the spaces and quotes around it.
 pub(super) fn unquoted(field: &str) -> &str {
     let field = field.trim();
-    ['"', '\''].iter().find_map(|&quote| field.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(field)
+    for quote in QUOTES {
+        if let Some(inside) = enclosed(field, quote, quote) {
+            return inside;
+        }
+    }
+    field
+}
+
+/// The bytes of the quotation that `text` starts with, both quotes included, or 0 if there is none.
+fn quotation_length(text: &str) -> usize {
+    for quote in QUOTES {
+        if let Some(rest) = text.strip_prefix(quote) {
+            return rest.find(quote).map_or(0, |inside| inside + 2);
+        }
+    }
+    0
 }
 
 /// The first field, and what follows its separator. A separator within quotes is part of the field.
 pub(super) fn split_first(text: &str, is_separator: impl Fn(char) -> bool) -> (&str, Option<&str>) {
     let text = text.trim_start_matches(' ');
-    let quote = text.chars().next().filter(|first| ['"', '\''].contains(first));
-    let skip = quote.and_then(|quote| text[1..].find(quote)).map_or(0, |end| end + 2);
-    match text[skip..].split_once(is_separator) {
-        Some((field, rest)) => (&text[..skip + field.len()], Some(rest)),
+    let quoted = quotation_length(text);
+    match text[quoted..].split_once(is_separator) {
+        Some((after_quotes, rest)) => (&text[..quoted + after_quotes.len()], Some(rest)),
         None => (text, None),
     }
 }
 
 /// All the fields of a comma-separated list, unquoted.
-pub(super) fn fields(text: &str) -> impl Iterator<Item = &str> {
-    let mut rest = Some(text);
-    std::iter::from_fn(move || {
-        let field;
-        (field, rest) = split_first(rest?, |c| c == ',');
-        Some(unquoted(field))
-    })
+pub(super) fn fields(list: &str) -> Vec<&str> {
+    let mut fields = Vec::new();
+    let mut unread = Some(list);
+    while let Some(text) = unread {
+        let (field, rest) = split_first(text, |c| c == ',');
+        fields.push(unquoted(field));
+        unread = rest;
+    }
+    fields
 }
 
 /// A field in quotes for a message, cut short if it is long.
 pub(super) fn shown(field: &str) -> String {
-    let start: String = field.trim().chars().take(30).collect();
-    format!("{start:?}{}", if start.len() < field.trim().len() { "..." } else { "" })
+    let field = field.trim();
+    let start: String = field.chars().take(30).collect();
+    if start.len() < field.len() { format!("{start:?}...") } else { format!("{start:?}") }
 }
 
-/// The class that a label in a file stands for: its own spelling, unless it is a whole number.
-///
-/// ```
-/// assert_eq!(["1.0000000e+00", "01", "1.50", "Up"].map(sprocket_ts::class_name), ["1", "1", "1.50", "Up"]);
-/// ```
+/// The class that a label in a file stands for: its own spelling, unless it is a whole number. So `01` and
+/// `1.0000000e+00` are both the class `1`, while `1.50` stays as it is.
 pub fn class_name(label: &str) -> String {
-    // Whole numbers beyond 2^53 would be merged with their neighbours.
-    match label.trim().parse::<f64>() {
-        Ok(value) if value.fract() == 0.0 && value.abs() < 9e15 => (value as i64).to_string(),
-        _ => label.trim().into(),
+    /// Whole numbers beyond 2^53 would be merged with their neighbours.
+    const EXACT_BELOW: f64 = 9e15;
+    let label = label.trim();
+    match label.parse::<f64>() {
+        Ok(value) if value.fract() == 0.0 && value.abs() < EXACT_BELOW => (value as i64).to_string(),
+        _ => label.into(),
     }
 }
 
-/// Gives `set` each `@key value` line, and returns the `@data` line that ends them.
+/// Gives `declare` each `@key value` line, and returns the `@data` line that ends them.
 pub(super) fn read_header<'a>(
     lines: &mut impl Iterator<Item = Line<'a>>,
-    mut set: impl FnMut(Line<'a>, &str, &'a str) -> Result<()>,
+    mut declare: impl FnMut(Line, Directive) -> Result<()>,
 ) -> Result<Line<'a>> {
     let mut last = Line { number: 1, text: "" };
     for line in lines {
-        let (key, value) =
-            line.directive().ok_or_else(|| line.error("@data must come before the first case"))?;
-        if key == "data" {
-            require!(line, value.is_empty(), "@data must be on a line of its own");
+        let Some(directive) = line.directive() else {
+            return Err(line.error("@data must come before the first case"));
+        };
+        if directive.key == "data" {
+            require!(line, directive.value.is_empty(), "@data must be on a line of its own");
             return Ok(line);
         }
-        set(line, &key, value)?;
+        declare(line, directive)?;
         last = line;
     }
     Err(last.error("the file ends with no @data line"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::class_name;
+
+    #[test]
+    fn only_whole_numbers_are_respelt() {
+        assert_eq!(["1.0000000e+00", "01", "1.50", "Up"].map(class_name), ["1", "1", "1.50", "Up"]);
+    }
 }

@@ -3,10 +3,31 @@
 
 use std::collections::HashSet;
 
-use super::dataset::{Builder, Dataset};
-use super::text::{Line, class_name, read_header, require, shown};
-use crate::Result;
+use super::builder::{Builder, Shape};
+use super::dataset::Dataset;
+use super::text::{Directive, Line, class_name, read_header, require, shown};
+use crate::{Message, Result};
 
+pub(super) fn parse<'a>(mut lines: impl Iterator<Item = Line<'a>>) -> Result<Dataset> {
+    let mut header = Header::default();
+    let data_line = read_header(&mut lines, |line, directive| header.declare(line, directive))?;
+    let mut builder = Builder::default();
+    for line in lines {
+        let series = read_label(line, &header, &mut builder)?;
+        if header.timestamps {
+            read_timestamped(line, series, &mut builder)?;
+        } else {
+            for channel in series.split(':') {
+                builder.add_channel(line, channel)?;
+            }
+        }
+        let shape = builder.end_case(line)?;
+        header.check_shape(line, shape)?;
+    }
+    builder.finish(data_line)
+}
+
+/// What the `@key value` lines say. A field is `None` where they say nothing.
 #[derive(Default)]
 struct Header {
     timestamps: bool,
@@ -19,154 +40,177 @@ struct Header {
 }
 
 impl Header {
-    fn set(&mut self, line: Line, key: &str, value: &str) -> Result<()> {
-        let mut words = value.split_whitespace();
-        let first = words.next().unwrap_or_default().to_lowercase();
-        let flag = || {
-            first
-                .parse::<bool>()
-                .map_err(|_| line.error(format!("@{key} must be true or false, but is {}", shown(value))))
-        };
-        let count = || {
-            first
-                .parse::<usize>()
-                .map_err(|_| line.error(format!("@{key} must be a whole number, but is {}", shown(value))))
-        };
-        let channels = match key {
-            "dimension" | "dimensions" => Some(count()?),
-            "univariate" => flag()?.then_some(1),
-            _ => None,
-        };
-        require!(
-            line,
-            channels.zip(self.channels).is_none_or(|(new, old)| new == old),
-            "@univariate and @dimensions disagree"
-        );
-        self.channels = self.channels.or(channels);
-        match key {
-            "timestamps" => self.timestamps = flag()?,
-            "equallength" => self.equal_length = Some(flag()?),
-            "serieslength" => self.length = Some(count()?),
-            "classlabel" => self.classes = flag()?.then(|| words.map(class_name).collect()),
-            "targetlabel" => self.regression = flag()?,
+    fn declare(&mut self, line: Line, directive: Directive) -> Result<()> {
+        match directive.key.as_str() {
+            "dimension" | "dimensions" => self.declare_channels(line, count(line, &directive)?)?,
+            "univariate" if flag(line, &directive)? => self.declare_channels(line, 1)?,
+            "timestamps" => self.timestamps = flag(line, &directive)?,
+            "equallength" => self.equal_length = Some(flag(line, &directive)?),
+            "serieslength" => self.length = Some(count(line, &directive)?),
+            "classlabel" => self.classes = classes(line, &directive)?,
+            "targetlabel" => self.regression = flag(line, &directive)?,
             _ => {}
         }
-        require!(
-            line,
-            !(self.regression && self.classes.is_some()),
-            "@classLabel and @targetLabel cannot both be true"
-        );
+        if self.regression && self.classes.is_some() {
+            return Err(line.error("@classLabel and @targetLabel cannot both be true"));
+        }
+        Ok(())
+    }
+
+    fn declare_channels(&mut self, line: Line, channels: usize) -> Result<()> {
+        if let Some(earlier) = self.channels {
+            require!(line, channels == earlier, "@univariate and @dimensions disagree");
+        }
+        self.channels = Some(channels);
+        Ok(())
+    }
+
+    /// Checks a case against the header. If that gives no length, but says that all are equal, the first case
+    /// sets it.
+    fn check_shape(&mut self, line: Line, Shape { channels, length }: Shape) -> Result<()> {
+        if let Some(expected) = self.channels {
+            require!(
+                line,
+                channels == expected,
+                "this case has {channels} channels, but the header says {expected}"
+            );
+        }
+        if self.equal_length == Some(false) {
+            return Ok(());
+        }
+        if self.equal_length == Some(true) && self.length.is_none() {
+            self.length = Some(length);
+        }
+        if let Some(expected) = self.length {
+            require!(
+                line,
+                length == expected,
+                "this case has length {length}, but the header says that all have length {expected}; if they \
+                 differ, write @equalLength false"
+            );
+        }
         Ok(())
     }
 }
 
-pub(super) fn parse<'a>(mut lines: impl Iterator<Item = Line<'a>>) -> Result<Dataset> {
-    let mut header = Header::default();
-    let data = read_header(&mut lines, |line, key, value| header.set(line, key, value))?;
-    let mut length = header.length.filter(|_| header.equal_length != Some(false));
-    let mut builder = Builder::default();
-    for line in lines {
-        let mut series = line.text.trim();
-        if header.regression || header.classes.is_some() {
-            let label;
-            (series, label) = series
-                .rsplit_once(':')
-                .filter(|parts| !parts.1.is_empty())
-                .ok_or_else(|| line.error("this case has no label after a ':'; is the file cut short?"))?;
-            if let Some(classes) = &header.classes {
-                let class = class_name(label);
-                require!(
-                    line,
-                    classes.is_empty() || classes.contains(&class),
-                    "the label {} is not among those of @classLabel",
-                    shown(label)
-                );
-                builder.labels.push(class);
-            } else {
-                builder.targets.push(line.target(label)?);
-            }
-        }
-        if header.timestamps {
-            read_timestamped(line, series, &mut builder)?;
-        } else {
-            for channel in series.split(':') {
-                for field in channel.split(',') {
-                    builder.values.push(line.number(field)?);
-                }
-                builder.end_channel();
-            }
-        }
-        let found = builder.end_case(line)?;
-        if header.equal_length == Some(true) {
-            length.get_or_insert(found.1);
-        }
-        let expected = (header.channels.unwrap_or(found.0), length.unwrap_or(found.1));
-        require!(
-            line,
-            found.0 == expected.0,
-            "this case has {} channels, but the header says {}",
-            found.0,
-            expected.0
-        );
-        require!(
-            line,
-            found.1 == expected.1,
-            "this case has length {}, but the header says that all have length {}; if they differ, write \
-             @equalLength false",
-            found.1,
-            expected.1
-        );
+fn first_word(text: &str) -> &str {
+    text.split_whitespace().next().unwrap_or("")
+}
+
+/// The value of `@key true` or `@key false`.
+fn flag(line: Line, Directive { key, value }: &Directive) -> Result<bool> {
+    let parsed = first_word(value).to_lowercase().parse();
+    parsed.map_err(|_| line.error(format!("@{key} must be true or false, but is {}", shown(value))))
+}
+
+/// The value of a line such as `@key 12`.
+fn count(line: Line, Directive { key, value }: &Directive) -> Result<usize> {
+    let parsed = first_word(value).parse();
+    parsed.map_err(|_| line.error(format!("@{key} must be a whole number, but is {}", shown(value))))
+}
+
+/// The classes of `@classLabel true a b c`, or `None` for `@classLabel false`.
+fn classes(line: Line, directive: &Directive) -> Result<Option<HashSet<String>>> {
+    if !flag(line, directive)? {
+        return Ok(None);
     }
-    builder.finish(data)
+    let labels = directive.value.split_whitespace().skip(1);
+    Ok(Some(labels.map(class_name).collect()))
+}
+
+/// Reads the label or target that ends a line, if the header declares one, and returns what comes before.
+fn read_label<'a>(line: Line<'a>, header: &Header, builder: &mut Builder) -> Result<&'a str> {
+    let text = line.text.trim();
+    if !header.regression && header.classes.is_none() {
+        return Ok(text);
+    }
+    let (series, label) = text.rsplit_once(':').unwrap_or((text, ""));
+    require!(line, !label.is_empty(), "this case has no label after a ':'; is the file cut short?");
+    if let Some(classes) = &header.classes {
+        let class = class_name(label);
+        let is_allowed = classes.is_empty() || classes.contains(&class);
+        require!(line, is_allowed, "the label {} is not among those of @classLabel", shown(label));
+        builder.labels.push(class);
+    } else {
+        builder.targets.push(line.target(label)?);
+    }
+    Ok(series)
 }
 
 /// Reads `(time,value),(time,value):(time,value),...`, where a time may hold colons.
-fn read_timestamped(line: Line, mut rest: &str, builder: &mut Builder) -> Result<()> {
-    let (mut first_times, mut times) = (None, Vec::new());
-    loop {
-        let pair = rest.trim_start().strip_prefix('(').and_then(|text| text.split_once(')'));
-        let ((time, value), after) = pair
-            .and_then(|(pair, after)| Some((pair.split_once(',')?, after.trim_start())))
-            .ok_or_else(|| {
-                line.error(format!(
-                    "@timeStamps is true, so (time,value) is expected, but found {}",
-                    shown(rest)
-                ))
-            })?;
-        let time = time.trim();
-        require!(
-            line,
-            times.last().is_none_or(|&last| in_order(last, time)),
-            "the time {} is earlier than the one before it; sort the points",
-            shown(time)
-        );
-        times.push(time);
-        builder.values.push(line.number(value)?);
-        if let Some(after) = after.strip_prefix(',') {
-            rest = after;
-            continue;
+fn read_timestamped(line: Line, series: &str, builder: &mut Builder) -> Result<()> {
+    let mut unread = series;
+    let first_times = read_timestamped_channel(line, &mut unread, builder)?;
+    let mut channel = 0;
+    while !unread.is_empty() {
+        let Some(after_colon) = unread.strip_prefix(':') else {
+            return Err(line.error(format!("',' or ':' is expected before {}", shown(unread))));
+        };
+        unread = after_colon;
+        channel += 1;
+        let times = read_timestamped_channel(line, &mut unread, builder)?;
+        if times != first_times {
+            let problem = "has other times than the first channel; give each the same ones, with ? for a gap";
+            return Err(line.locate(Message::new(problem).channel(channel)));
         }
-        builder.end_channel();
-        let times = std::mem::take(&mut times);
-        require!(
-            line,
-            *first_times.get_or_insert_with(|| times.clone()) == times,
-            "the channels have different times; give each the same ones, with ? for a gap"
-        );
-        if after.is_empty() {
-            return Ok(());
-        }
-        rest = after
-            .strip_prefix(':')
-            .ok_or_else(|| line.error(format!("',' or ':' is expected before {}", shown(after))))?;
     }
+    Ok(())
+}
+
+/// Reads one channel off the start of `unread`, and returns its times.
+fn read_timestamped_channel<'a>(
+    line: Line,
+    unread: &mut &'a str,
+    builder: &mut Builder,
+) -> Result<Vec<&'a str>> {
+    let mut times: Vec<&str> = Vec::new();
+    loop {
+        let Some(Point { time, value, rest }) = first_point(unread) else {
+            let found = shown(unread);
+            return Err(
+                line.error(format!("@timeStamps is true, so (time,value) is expected, but found {found}"))
+            );
+        };
+        if let Some(previous) = times.last() {
+            require!(
+                line,
+                in_order(previous, time),
+                "the time {} is earlier than the one before it; sort the points",
+                shown(time)
+            );
+        }
+        times.push(time);
+        builder.values.push(line.value(value)?);
+
+        let Some(after_comma) = rest.strip_prefix(',') else {
+            *unread = rest;
+            builder.end_channel();
+            return Ok(times);
+        };
+        *unread = after_comma;
+    }
+}
+
+/// A `(time,value)`, and the text after it.
+struct Point<'a> {
+    time: &'a str,
+    value: &'a str,
+    rest: &'a str,
+}
+
+fn first_point(text: &str) -> Option<Point<'_>> {
+    let opened = text.trim_start().strip_prefix('(')?;
+    let (inside, rest) = opened.split_once(')')?;
+    let (time, value) = inside.split_once(',')?;
+    Some(Point { time: time.trim(), value, rest: rest.trim_start() })
 }
 
 /// Whether two times rise, as far as that can be told: they are numbers, or dates that begin with the year.
 fn in_order(before: &str, after: &str) -> bool {
-    let year_first = |time: &str| time.find('-') == Some(4);
-    match (before.parse::<f64>(), after.parse::<f64>()) {
-        (Ok(before), Ok(after)) => before <= after,
-        _ => !(year_first(before) && year_first(after) && before.len() == after.len()) || before <= after,
+    if let (Ok(before), Ok(after)) = (before.parse::<f64>(), after.parse::<f64>()) {
+        return before <= after;
     }
+    let starts_with_year = |time: &str| time.find('-') == Some(4);
+    let sort_as_text = starts_with_year(before) && starts_with_year(after) && before.len() == after.len();
+    if sort_as_text { before <= after } else { true }
 }
