@@ -7,19 +7,26 @@ use std::process::ExitCode;
 use sprocket_ts::{Context, Model, TableFormat, read};
 
 fn main() -> ExitCode {
-    run().inspect_err(|error| eprintln!("{error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    if let Err(error) = run() {
+        eprintln!("{error}");
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
 }
 
 fn run() -> Result<(), Box<dyn std::error::Error>> {
-    let [_, model, data] = &std::env::args().collect::<Vec<_>>()[..] else {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let [model_path, data_path] = arguments.as_slice() else {
         return Err("usage: predict MODEL DATA".into());
     };
-    let (model, data, context) =
-        (Model::load(model)?, read(data, TableFormat::default())?, Context::default());
-    let (labels, scores) = (model.predict(&data, &context)?, model.scores(&data, &context)?);
-    for (label, scores) in labels.iter().zip(scores.rows()) {
-        let scores: Vec<_> = scores.iter().map(f64::to_string).collect();
-        println!("{label},{}", scores.join(","));
+    let model = Model::load(model_path)?;
+    let data = read(data_path, TableFormat::default())?;
+    let context = Context::default();
+    let labels = model.predict(&data, &context)?;
+    let scores = model.scores(&data, &context)?;
+    for (label, row) in labels.iter().zip(scores.rows()) {
+        let fields: Vec<String> = row.iter().map(f64::to_string).collect();
+        println!("{label},{}", fields.join(","));
     }
     Ok(())
 }

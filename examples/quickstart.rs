@@ -11,12 +11,14 @@ fn main() -> sprocket_ts::Result<()> {
         let speed: f32 = [0.2, 0.3][case % 2];
         (speed * time as f32 + case as f32).sin()
     });
+    let train = series.slice(s![..40, .., ..]);
+    let test = series.slice(s![40.., .., ..]);
     let labels = Targets::labels((0..40).map(|case| ["slow", "fast"][case % 2]));
 
     let context = Context::default();
-    let model =
-        Recipe::new(Sprocket::default()).fit(&series.slice(s![..40, .., ..]), &labels, None, &context)?;
-    for label in model.predict(&series.slice(s![40.., .., ..]), &context)? {
+    let recipe = Recipe::new(Sprocket::default());
+    let model = recipe.fit(&train, &labels, None, &context)?;
+    for label in model.predict(&test, &context)? {
         println!("{label}");
     }
     println!("(on {})", SimdLevel::best().name());

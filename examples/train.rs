@@ -7,17 +7,22 @@ use std::process::ExitCode;
 use sprocket_ts::{Context, Recipe, Source, TableFormat, read};
 
 fn main() -> ExitCode {
-    run().inspect_err(|error| eprintln!("{error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    if let Err(error) = run() {
+        eprintln!("{error}");
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
 }
 
 fn run() -> Result<(), Box<dyn std::error::Error>> {
-    let [_, train, output] = &std::env::args().collect::<Vec<_>>()[..] else {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let [data_path, model_path] = arguments.as_slice() else {
         return Err("usage: train TRAIN MODEL".into());
     };
-    let data = read(train, TableFormat::default())?;
+    let data = read(data_path, TableFormat::default())?;
     let targets = data.targets.as_ref().ok_or("the file has no labels")?;
     let model = Recipe::default().fit(&data, targets, None, &Context::default())?;
-    model.save(output)?;
-    println!("saved {output}: {} cases, {} classes", data.cases(), model.classes().len());
+    model.save(model_path)?;
+    println!("saved {model_path}: {} cases, {} classes", data.cases(), model.classes().len());
     Ok(())
 }
