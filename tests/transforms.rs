@@ -51,8 +51,8 @@ fn noisy_series(channels: usize, length: usize) -> Array3<f64> {
     noise((CASES, channels, length), &mut generator(length as u64))
 }
 
-/// Series of 1 and -1, followed by their negatives. Each channel has mean 0 and deviation 1, so preparing them
-/// changes nothing.
+/// Series of 1 and -1, followed by their negatives. Each channel has mean 0 and deviation 1, so preparing
+/// them changes nothing.
 fn sign_series(channels: usize, length: usize) -> Array3<f64> {
     let signs = noisy_series(channels, length).mapv(f64::signum);
     let negatives = -&signs;
@@ -130,8 +130,8 @@ fn continuous_features_differ_between_levels_by_rounding_alone() {
 }
 
 /// Any allowance for a point that rounding moves across a bias would also hide a point that is miscounted. So
-/// these series leave nothing to round differently: a kernel meets only zeros and powers of two, whose products
-/// are exact whether fused or not. That holds up to five channels, of which HYDRA sums two.
+/// these series leave nothing to round differently: a kernel meets only zeros and powers of two, whose
+/// products are exact whether fused or not. That holds up to five channels, of which HYDRA sums two.
 #[test]
 fn counting_features_are_equal_at_every_level_where_products_are_exact() {
     let best = Context::new(1);

@@ -132,7 +132,7 @@ fn stratified(random: &mut Random, classes: &[Class], count: usize) -> Vec<usize
     chosen
 }
 
-/// Lowers `nearest`, which is (kernel, case), to the distances from the one prototype of each kernel of `probe`.
+/// Lowers `nearest`, which is (kernel, case), to the distances from each kernel's one prototype in `probe`.
 fn lower_nearest(
     nearest: &mut Array2<f32>,
     probe: &dyn Fitted,
