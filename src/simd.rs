@@ -4,6 +4,8 @@
 //! operation must be `#[inline(always)]`, or it is compiled for the baseline CPU. Iterator adapters cannot
 //! promise that, which is why these loops are plain `for` loops.
 
+use std::sync::LazyLock;
+
 use fearless_simd::{Level, Simd, SimdFloatElement, prelude::*};
 
 /// The most lanes that any vector has.
@@ -19,7 +21,7 @@ pub struct SimdLevel {
 impl SimdLevel {
     /// The fastest level, which a [`Context`](crate::Context) uses unless told otherwise.
     pub fn best() -> Self {
-        static BEST: std::sync::LazyLock<SimdLevel> = std::sync::LazyLock::new(|| SimdLevel::available()[0]);
+        static BEST: LazyLock<SimdLevel> = LazyLock::new(|| SimdLevel::available()[0]);
         *BEST
     }
 
@@ -34,9 +36,18 @@ impl SimdLevel {
             ("sse2", best.as_sse2().map(Level::Sse2)),
             ("scalar", best.is_fallback().then_some(best)),
         ];
-        #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
-        let levels = [(if cfg!(target_arch = "aarch64") { "neon" } else { "portable" }, Some(best))];
-        levels.into_iter().filter_map(|(name, level)| Some(Self { name, level: level? })).collect()
+        #[cfg(target_arch = "aarch64")]
+        let levels = [("neon", Some(best))];
+        #[cfg(not(any(target_arch = "x86", target_arch = "x86_64", target_arch = "aarch64")))]
+        let levels = [("portable", Some(best))];
+
+        let mut available = Vec::new();
+        for (name, level) in levels {
+            if let Some(level) = level {
+                available.push(Self { name, level });
+            }
+        }
+        available
     }
 
     /// The level's name, such as `"avx2"` or `"neon"`.
@@ -51,12 +62,18 @@ pub trait Float: SimdFloatElement + Into<f64> + bytemuck::Pod + Send + Sync {
     #[doc(hidden)]
     type Lanes<S: Simd>: SimdFloat<S, Element = Self>;
 
+    /// The largest finite value of this type.
+    #[doc(hidden)]
+    const LARGEST: f64;
+
     /// The nearest value of this type.
     fn from_f64(value: f64) -> Self;
 }
 
 impl Float for f32 {
     type Lanes<S: Simd> = S::f32s;
+
+    const LARGEST: f64 = f32::MAX as f64;
 
     #[inline(always)]
     fn from_f64(value: f64) -> Self {
@@ -67,6 +84,8 @@ impl Float for f32 {
 impl Float for f64 {
     type Lanes<S: Simd> = S::f64s;
 
+    const LARGEST: f64 = f64::MAX;
+
     #[inline(always)]
     fn from_f64(value: f64) -> Self {
         value
@@ -76,7 +95,13 @@ impl Float for f64 {
 /// Whether no value is NaN or infinite. It never stops early, so the compiler can vectorise it.
 #[inline(always)]
 pub(crate) fn all_finite<T: Float>(values: &[T]) -> bool {
-    values.iter().fold(true, |all, &value| all & (value * T::default() == T::default()))
+    let zero = T::default();
+    let mut all = true;
+    for &value in values {
+        // Infinity or NaN times 0 is NaN.
+        all &= value * zero == zero;
+    }
+    all
 }
 
 /// A vector with `value` in every lane.
@@ -106,7 +131,9 @@ pub(crate) fn nth<S: Simd>(simd: S, values: &[f32], index: usize) -> S::f32s {
 pub(crate) fn sum_each<S: Simd>(vectors: &[S::f32s; MAX_LANES]) -> S::f32s {
     let mut sums = *vectors;
     for round in 1..=S::f32s::LEN.ilog2() {
-        for i in 0..S::f32s::LEN >> round {
+        // Each round merges the vectors in pairs, and halves the lanes that each original one takes.
+        let merged_count = S::f32s::LEN >> round;
+        for i in 0..merged_count {
             let (even, odd) = sums[2 * i].deinterleave(sums[2 * i + 1]);
             sums[i] = even + odd;
         }
@@ -145,7 +172,8 @@ pub(crate) fn lane_numbers<S: Simd, T: Float>(simd: S) -> T::Lanes<S> {
 /// Which lanes of the last vector belong to a series of `length` points.
 #[inline(always)]
 pub(crate) fn last_lanes<S: Simd>(simd: S, length: usize) -> S::mask32s {
-    lane_numbers::<S, f32>(simd).simd_le(((length - 1) % S::f32s::LEN) as f32)
+    let last_lane = (length - 1) % S::f32s::LEN;
+    lane_numbers::<S, f32>(simd).simd_le(last_lane as f32)
 }
 
 /// Turns series that run along the lanes into one series per lane.
@@ -154,16 +182,18 @@ pub(crate) fn last_lanes<S: Simd>(simd: S, length: usize) -> S::mask32s {
 /// `out[t]` holds point `t` of them all. Each square block takes log2(lanes) perfect shuffles.
 #[inline(always)]
 pub(crate) fn transpose<S: Simd, V: SimdBase<S>>(rows: &[V], out: &mut [V]) {
-    let width = rows.len() / V::LEN;
+    let vectors_per_row = rows.len() / V::LEN;
     for (block, out) in out[..rows.len()].chunks_exact_mut(V::LEN).enumerate() {
         let mut square = [rows[block]; MAX_LANES];
         for lane in 0..V::LEN {
-            square[lane] = rows[lane * width + block];
+            square[lane] = rows[lane * vectors_per_row + block];
         }
         for _ in 0..V::LEN.ilog2() {
             let before = square;
             for i in 0..V::LEN / 2 {
-                (square[2 * i], square[2 * i + 1]) = before[i].interleave(before[i + V::LEN / 2]);
+                let (low, high) = before[i].interleave(before[i + V::LEN / 2]);
+                square[2 * i] = low;
+                square[2 * i + 1] = high;
             }
         }
         out.copy_from_slice(&square[..V::LEN]);
@@ -179,7 +209,9 @@ pub(crate) fn interleave<S: Simd, V: SimdBase<S>>(simd: S, series: &[&[V::Elemen
     for (block, out) in out.chunks_exact_mut(V::LEN).enumerate() {
         let mut square = [zero; MAX_LANES];
         for (row, values) in square.iter_mut().zip(series) {
-            *row = load_some(simd, values.get(block * V::LEN..).unwrap_or_default());
+            // A series that has ended has nothing left, and loads as zeros.
+            let rest = values.get(block * V::LEN..).unwrap_or(&[]);
+            *row = load_some(simd, rest);
         }
         transpose(&square[..V::LEN], out);
     }

@@ -22,6 +22,7 @@ pub(crate) fn convolve<S: Simd>(simd: S, taps: Taps, count: usize, visit: impl F
     }
 }
 
+/// [`convolve`] for a known number of taps, whose weights then stay in registers.
 #[inline(always)]
 fn unrolled<S: Simd, const TAPS: usize>(
     simd: S,
@@ -29,16 +30,22 @@ fn unrolled<S: Simd, const TAPS: usize>(
     count: usize,
     mut visit: impl FnMut(usize, S::f32s),
 ) {
-    let (mut shifted, mut weights) = ([taps.values; TAPS], [S::f32s::splat(simd, 0.0); TAPS]);
+    // Each tap reads its own shifted slice, of a length that spares the loop below its bounds checks.
+    let mut shifted = [taps.values; TAPS];
+    let mut weights = [S::f32s::splat(simd, 0.0); TAPS];
     for tap in 0..TAPS {
         shifted[tap] = &taps.values[tap * taps.step..][..count * S::f32s::LEN];
         weights[tap] = S::f32s::splat(simd, taps.weights[tap]);
     }
     for block in 0..count {
         // Two chains halve the wait for each multiply-add.
-        let mut sums = [weights[0] * nth(simd, shifted[0], block), weights[1] * nth(simd, shifted[1], block)];
+        let even_taps = weights[0] * nth(simd, shifted[0], block);
+        let odd_taps = weights[1] * nth(simd, shifted[1], block);
+        let mut sums = [even_taps, odd_taps];
         for tap in 2..TAPS {
-            sums[tap % 2] = weights[tap].mul_add(nth(simd, shifted[tap], block), sums[tap % 2]);
+            let values = nth(simd, shifted[tap], block);
+            let chain = tap % 2;
+            sums[chain] = weights[tap].mul_add(values, sums[chain]);
         }
         visit(block, sums[0] + sums[1]);
     }
