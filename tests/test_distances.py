@@ -78,7 +78,7 @@ def test_types_and_layouts():
         ({"x": []}, "minimum of 1"),
         ({"x": [1, 2, 3], "metric": "euclidean"}, "equal lengths"),
         ({"metric": "DTW"}, "choose from"),
-        ({"nu": 1}, "msm has no parameter"),
+        ({"nu": 1}, "nu is not a parameter of msm"),
         ({"c": -1}, "c must be"),
         *(({"window": window}, "window") for window in (-1, 1.5, np.nan, "wide", True)),
     ],

@@ -1,87 +1,105 @@
 //! The cell rules of the edit distances, which either match two points or pay to skip one.
 
-use fearless_simd::{Simd, prelude::*};
+use super::arithmetic::Arithmetic;
+use super::rule::{Cell, Outcome, Rule};
+use super::scale::WeightScale;
 
-use super::rule::{Cell, Rule};
-
+/// a(i, j) = |x_i - y_j|.
 #[inline(always)]
-fn cheapest<S: Simd, V: SimdFloat<S>>(c: &Cell<V>, matched: V) -> V {
-    (c.diagonal + matched).min(c.left + c.y_gap).min(c.up + c.x_gap)
+fn mismatch<A: Arithmetic>(math: A, cell: &Cell<A::Value>) -> A::Value {
+    math.abs(math.balanced_subtract(cell.x, cell.y))
+}
+
+/// The cost of the best of a match, a skip along y and a skip along x.
+#[inline(always)]
+fn cheapest_edit<A: Arithmetic>(math: A, cell: &Cell<A::Value>, match_cost: A::Value) -> A::Value {
+    let matched = math.add(cell.diagonal, match_cost);
+    let skipped_y = math.add(cell.left, cell.y_gap);
+    let matched_or_skipped_y = math.min(matched, skipped_y);
+    let skipped_x = math.add(cell.up, cell.x_gap);
+    math.min(matched_or_skipped_y, skipped_x)
 }
 
 /// A match costs |x - y|, and a skip the distance to the constant g.
 #[derive(Clone, Copy)]
-pub(super) struct Erp<T>(pub T);
+pub(super) struct Erp {
+    pub g: f64,
+}
 
-impl<S: Simd, V: SimdFloat<S>> Rule<S, V> for Erp<V::Element> {
+impl Rule for Erp {
     const BORDERS: bool = true;
     const GAPS: bool = true;
 
     #[inline(always)]
-    fn gap(self, _before: V, point: V) -> V {
-        (point - self.0).abs()
+    fn gap<A: Arithmetic>(self, math: A, _before: A::Value, point: A::Value) -> A::Value {
+        math.abs(math.subtract(point, math.constant(self.g)))
     }
 
     #[inline(always)]
-    fn cell(self, c: Cell<V>) -> (V, V) {
-        let cost = cheapest(&c, c.difference.abs());
-        (cost, cost)
+    fn cell<A: Arithmetic>(self, math: A, cell: Cell<A::Value>) -> Outcome<A::Value> {
+        let mismatch = mismatch(math, &cell);
+        Outcome::plain(cheapest_edit(math, &cell, mismatch))
     }
 }
 
 /// With a(i, j) = |x_i - y_j|, a match costs a(i, j) + a(i - 1, j - 1) + 2 nu |i - j|, and a skip the step
-/// from the point before plus nu + lambda. Each cell hands on its cost plus its own a.
+/// from the point before plus nu + lambda. Each cell carries its cost plus its own a.
 #[derive(Clone, Copy)]
-pub(super) struct Twe<T> {
+pub(super) struct Twe {
     pub nu: f64,
-    pub deletion: T,
+    pub lmbda: f64,
 }
 
-impl<S: Simd, V: SimdFloat<S>> Rule<S, V> for Twe<V::Element> {
+impl Rule for Twe {
     const CARRIES: bool = true;
     const GAPS: bool = true;
     const WEIGHTS: bool = true;
 
     #[inline(always)]
-    fn gap(self, before: V, point: V) -> V {
-        (point - before).abs() + self.deletion
+    fn gap<A: Arithmetic>(self, math: A, before: A::Value, point: A::Value) -> A::Value {
+        let step = math.abs(math.subtract(point, before));
+        math.add(step, math.constant(self.nu + self.lmbda))
     }
 
-    fn weight(self, warp: f64, _longer: f64) -> f64 {
+    fn weight(self, warp: f64, _longer: f64, _scale: WeightScale) -> f64 {
         2.0 * self.nu * warp
     }
 
     #[inline(always)]
-    fn cell(self, c: Cell<V>) -> (V, V) {
-        let a = c.difference.abs();
-        let cost = cheapest(&c, a + c.weight);
-        (cost, c.one.mul_add(a, cost))
+    fn cell<A: Arithmetic>(self, math: A, cell: Cell<A::Value>) -> Outcome<A::Value> {
+        let mismatch = mismatch(math, &cell);
+        let match_cost = math.add(mismatch, cell.weight);
+        let cost = cheapest_edit(math, &cell, match_cost);
+        Outcome { cost, carry: math.balanced_add(mismatch, cost) }
     }
 }
 
-/// MSM, holding 2c, with no comparison in it.
+/// MSM, with no comparison in it.
 ///
 /// A skip along x costs c plus the distance from x_i to the interval between x_(i-1) and y_j, which is
 /// (|x_i - x_(i-1)| + a(i, j) - a(i - 1, j)) / 2. In terms of F = 2D - a the a's of a skip cancel, leaving
 /// TWE's cell with nu = 0 and lambda = 2c. The distance is (F + a) / 2 at the last cell.
 #[derive(Clone, Copy)]
-pub(super) struct Msm<T>(pub T);
+pub(super) struct Msm {
+    pub c: f64,
+}
 
-impl<S: Simd, V: SimdFloat<S>> Rule<S, V> for Msm<V::Element> {
-    const RESULT_IS_CARRIED: bool = true;
-    const COST_PER_DISTANCE: f64 = 2.0;
+impl Rule for Msm {
     const CARRIES: bool = true;
     const GAPS: bool = true;
+    const RESULT_IS_CARRIED: bool = true;
+    const COST_PER_DISTANCE: f64 = 2.0;
 
     #[inline(always)]
-    fn gap(self, before: V, point: V) -> V {
-        (point - before).abs() + self.0
+    fn gap<A: Arithmetic>(self, math: A, before: A::Value, point: A::Value) -> A::Value {
+        let step = math.abs(math.subtract(point, before));
+        math.add(step, math.constant(2.0 * self.c))
     }
 
     #[inline(always)]
-    fn cell(self, c: Cell<V>) -> (V, V) {
-        let a = c.difference.abs();
-        let cost = cheapest(&c, a);
-        (cost, c.one.mul_add(a, cost))
+    fn cell<A: Arithmetic>(self, math: A, cell: Cell<A::Value>) -> Outcome<A::Value> {
+        let mismatch = mismatch(math, &cell);
+        let cost = cheapest_edit(math, &cell, mismatch);
+        Outcome { cost, carry: math.balanced_add(mismatch, cost) }
     }
 }

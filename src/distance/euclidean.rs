@@ -13,24 +13,23 @@ pub(super) fn squares<S: Simd, T: Float, const X: usize, const Y: usize>(
     xs: [&[T]; X],
     ys: [&[T]; Y],
 ) -> [[T; Y]; X] {
-    let (length, lanes, zero) = (xs[0].len(), T::Lanes::<S>::LEN, splat::<S, T>(simd, 0.0));
-    let mut totals = [[T::default(); Y]; X];
+    let length = xs[0].len();
+    let lanes = T::Lanes::<S>::LEN;
     if length < lanes {
-        for (totals, x) in totals.iter_mut().zip(xs) {
-            for (total, y) in totals.iter_mut().zip(ys) {
-                *total = x.iter().zip(y).map(|(&x, &y)| (x - y) * (x - y)).sum();
-            }
-        }
-        return totals;
+        return short_squares(xs, ys);
     }
-    let (xs, ys) = (xs.map(|x| &x[..length]), ys.map(|y| &y[..length]));
+    // Slices of one known length share their bounds checks.
+    let xs = xs.map(|x| &x[..length]);
+    let ys = ys.map(|y| &y[..length]);
+
     // The first vector takes only the points that do not fill a whole one.
     let head = length % lanes;
     let in_head = lane_numbers::<S, T>(simd).simd_lt(splat::<S, T>(simd, head as f64));
+    let zero = splat::<S, T>(simd, 0.0);
     let mut sums = [[zero; Y]; X];
     for (sums, x) in sums.iter_mut().zip(xs) {
         for (sum, y) in sums.iter_mut().zip(ys) {
-            let difference = load::<S, T::Lanes<S>>(simd, x, 0) - load::<S, T::Lanes<S>>(simd, y, 0);
+            let difference = difference_at(simd, x, y, 0);
             *sum = in_head.select(difference * difference, zero);
         }
     }
@@ -38,14 +37,36 @@ pub(super) fn squares<S: Simd, T: Float, const X: usize, const Y: usize>(
         let at = head + block * lanes;
         for (sums, x) in sums.iter_mut().zip(xs) {
             for (sum, y) in sums.iter_mut().zip(ys) {
-                let difference = load::<S, T::Lanes<S>>(simd, x, at) - load::<S, T::Lanes<S>>(simd, y, at);
+                let difference = difference_at(simd, x, y, at);
                 *sum = difference.mul_add(difference, *sum);
             }
         }
     }
+
+    let mut totals = [[T::default(); Y]; X];
     for (totals, sums) in totals.iter_mut().zip(sums) {
         for (total, sum) in totals.iter_mut().zip(sums) {
             *total = sum.reduce_sum();
+        }
+    }
+    totals
+}
+
+/// The vector of x - y that starts at point `at`.
+#[inline(always)]
+fn difference_at<S: Simd, T: Float>(simd: S, x: &[T], y: &[T], at: usize) -> T::Lanes<S> {
+    let x_points: T::Lanes<S> = load(simd, x, at);
+    let y_points: T::Lanes<S> = load(simd, y, at);
+    x_points - y_points
+}
+
+/// [`squares`] for series shorter than a vector.
+#[inline(always)]
+fn short_squares<T: Float, const X: usize, const Y: usize>(xs: [&[T]; X], ys: [&[T]; Y]) -> [[T; Y]; X] {
+    let mut totals = [[T::default(); Y]; X];
+    for (totals, x) in totals.iter_mut().zip(xs) {
+        for (total, y) in totals.iter_mut().zip(ys) {
+            *total = x.iter().zip(y).map(|(&x, &y)| (x - y) * (x - y)).sum();
         }
     }
     totals

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Message, in_range};
+use crate::error::{Message, bad_parameter, in_range};
 use crate::{Error, Result};
 
+/// The largest parameter, which leaves room for sums of it in f32.
 const MAX_PARAMETER: f64 = 1e30;
 
 /// A distance between two series. An elastic distance is the sum of the channels' distances.
@@ -19,7 +20,8 @@ pub enum Metric {
     Dtw,
     /// DTW with each difference weighted by a logistic function of its warp.
     Wdtw {
-        /// The steepness of the weights; 0.05 by default.
+        /// The steepness of the weights; 0.05 by default. The least weight is about exp(-g length / 2), so
+        /// long series need a lower `g`, or `f64`.
         g: f64,
     },
     /// DTW with a fixed penalty for each step off the diagonal.
@@ -73,22 +75,27 @@ impl Metric {
     /// # Ok::<(), sprocket_ts::Error>(())
     /// ```
     pub fn named(name: &str, parameters: impl IntoIterator<Item = (impl AsRef<str>, f64)>) -> Result<Self> {
-        let mut metric = Self::ALL.into_iter().find(|metric| metric.name() == name).ok_or_else(|| {
+        let Some(mut metric) = Self::ALL.into_iter().find(|metric| metric.name() == name) else {
             let names = Self::ALL.map(Self::name).join(", ");
-            Message::new(format!("there is no distance \"{name}\"; choose from {names}"))
-        })?;
-        for (key, value) in parameters {
-            let key = key.as_ref();
-            let Some((_, known)) = metric.parameters().find(|known| known.0 == key) else {
-                let names: Vec<_> = metric.parameters().map(|known| known.0).collect();
-                return Err(
-                    Message::new(format!("{name} has no parameter \"{key}\"; it takes {names:?}")).into()
-                );
-            };
-            *known = value;
+            return Err(Message::new(format!("there is no distance \"{name}\"; choose from {names}")).into());
+        };
+        for (parameter, value) in parameters {
+            metric.set(parameter.as_ref(), value)?;
         }
         metric.check()?;
         Ok(metric)
+    }
+
+    fn set(&mut self, name: &str, value: f64) -> Result<()> {
+        for parameter in self.parameters() {
+            if parameter.name == name {
+                *parameter.value = value;
+                return Ok(());
+            }
+        }
+        let names: Vec<_> = self.parameters().map(|parameter| parameter.name).collect();
+        let known = if names.is_empty() { "none".to_string() } else { names.join(" and ") };
+        Err(bad_parameter(name, format!("is not a parameter of {}, which takes {known}", self.name())))
     }
 
     /// The measure's lower-case name.
@@ -104,21 +111,33 @@ impl Metric {
         }
     }
 
-    fn parameters(&mut self) -> impl Iterator<Item = (&'static str, &mut f64)> {
-        let (first, second) = match self {
-            Self::Euclidean | Self::Dtw => (None, None),
-            Self::Wdtw { g } | Self::Erp { g } => (Some(("g", g)), None),
-            Self::Adtw { warp_penalty } => (Some(("warp_penalty", warp_penalty)), None),
-            Self::Twe { nu, lmbda } => (Some(("nu", nu)), Some(("lmbda", lmbda))),
-            Self::Msm { c } => (Some(("c", c)), None),
+    /// The measure's parameters. It allocates nothing, since every call of a distance checks them.
+    fn parameters(&mut self) -> impl Iterator<Item = Parameter<'_>> {
+        let parameter = |name, value| Some(Parameter { name, value });
+        let [first, second] = match self {
+            Self::Euclidean | Self::Dtw => [None, None],
+            Self::Wdtw { g } | Self::Erp { g } => [parameter("g", g), None],
+            Self::Adtw { warp_penalty } => [parameter("warp_penalty", warp_penalty), None],
+            Self::Twe { nu, lmbda } => [parameter("nu", nu), parameter("lmbda", lmbda)],
+            Self::Msm { c } => [parameter("c", c), None],
         };
         first.into_iter().chain(second)
     }
 
     pub(crate) fn check(mut self) -> Result<()> {
+        // ERP's parameter is a value of the series. The others must not let a step lower a cost.
         let lowest = if matches!(self, Self::Erp { .. }) { -MAX_PARAMETER } else { 0.0 };
-        self.parameters().try_for_each(|(name, value)| in_range(name, *value, lowest..=MAX_PARAMETER))
+        for parameter in self.parameters() {
+            in_range(parameter.name, *parameter.value, lowest..=MAX_PARAMETER)?;
+        }
+        Ok(())
     }
+}
+
+/// One field of a [`Metric`].
+struct Parameter<'a> {
+    name: &'static str,
+    value: &'a mut f64,
 }
 
 /// A metric as it is written in settings: `{"name": "msm", "parameters": {"c": 1.0}}`.
@@ -138,7 +157,10 @@ impl TryFrom<Named> for Metric {
 
 impl From<Metric> for Named {
     fn from(mut metric: Metric) -> Self {
-        let parameters = metric.parameters().map(|(name, value)| (name.into(), *value)).collect();
+        let mut parameters = BTreeMap::new();
+        for parameter in metric.parameters() {
+            parameters.insert(parameter.name.to_string(), *parameter.value);
+        }
         Self { name: metric.name().into(), parameters }
     }
 }

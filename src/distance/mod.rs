@@ -1,19 +1,27 @@
 //! Euclidean and elastic distances between series.
 //!
-//! The six elastic distances share one [`walker`]; each is a small cell rule in [`warping`] or [`edit`].
+//! Each of the six elastic distances is a small cell [`rule`], in [`warping`] or [`edit`], written against
+//! [`arithmetic`]. They share one [`walker`], which fills a [`table`] for a vector of pairs at a time.
+//! [`pair`] and [`pairwise`] are the public functions.
 
+mod arithmetic;
 mod band;
+mod cases;
 mod edit;
 mod euclidean;
 mod metric;
+mod pair;
 mod pairwise;
 mod rule;
+mod scale;
+mod table;
 mod tile;
 mod walker;
 mod warping;
 mod window;
 
 pub use metric::Metric;
-pub use pairwise::{distance, pairwise_distances};
+pub use pair::distance;
+pub use pairwise::pairwise_distances;
 pub(crate) use walker::Walker;
 pub use window::Window;

@@ -1,87 +1,27 @@
-//! Distances between the user's own series, taken as they are.
+//! A matrix of distances between the user's own series, cut into tiles for the threads.
 
-use std::borrow::Cow;
+use std::any::type_name;
+use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use fearless_simd::dispatch;
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array2, ArrayView2, ArrayViewMut2};
 
-use super::tile::{Case, fill, one_pair};
+use super::cases::{Case, Cases};
+use super::tile::Tile;
 use super::{Metric, Window};
 use crate::allocate::zeros;
-use crate::error::ensure;
+use crate::error::{Message, ensure};
 use crate::parallel::ranges;
-use crate::simd::{Float, MAX_LANES, all_finite};
-use crate::{Context, Result, SimdLevel};
+use crate::simd::{Float, MAX_LANES};
+use crate::{Context, Result};
 
 /// Nanoseconds of work in one task.
 const TASK_COST: f64 = 5e6;
-
-/// The cases of one argument, shortest first, so that those sharing a vector have similar bands.
-fn gather<'a, T: Float>(
-    name: &str,
-    cases: &[ArrayView2<'a, T>],
-    channels: usize,
-) -> Result<Vec<Case<'a, T>>> {
-    ensure!(!cases.is_empty(), "{name} has no cases");
-    let mut gathered = Vec::with_capacity(cases.len());
-    for (number, case) in cases.iter().enumerate() {
-        ensure!(!case.is_empty(), "case {number} of {name} is empty");
-        ensure!(
-            case.nrows() == channels,
-            "case {number} of {name} has {} channels, but the first of X has {channels}",
-            case.nrows()
-        );
-        let values = case.to_slice().map_or_else(|| case.iter().copied().collect(), Cow::Borrowed);
-        gathered.push(Case { number, length: case.ncols(), values });
-    }
-    gathered.sort_by_key(|case| case.length);
-    Ok(gathered)
-}
-
-fn check_finite<T: Float>(name: &str, cases: &[Case<T>], context: &Context) -> Result<()> {
-    for case in cases {
-        if !dispatch!(context.level(), _ => all_finite(&case.values)) {
-            let at = case.values.iter().position(|&value| !all_finite(&[value])).unwrap_or(0);
-            let (number, channel, step) = (case.number, at / case.length, at % case.length);
-            let what = if case.values[at].into().is_nan() { "NaN" } else { "infinity" };
-            ensure!(
-                false,
-                "case {number}, channel {channel} of {name} has {what} at step {step}; distances need \
-                 finite values, so fill or drop it"
-            );
-        }
-    }
-    Ok(())
-}
-
-/// The distance between two (channels, length) series.
-///
-/// ```
-/// use sprocket_ts::{Metric, Window, distance, ndarray::array};
-///
-/// let (x, y) = (array![[1.0, 5.0]], array![[5.0]]);
-/// assert_eq!(distance(x.view(), y.view(), Metric::Erp { g: 0.0 }, Window::Full)?, 1.0);
-/// # Ok::<(), sprocket_ts::Error>(())
-/// ```
-pub fn distance<T: Float>(x: ArrayView2<T>, y: ArrayView2<T>, metric: Metric, window: Window) -> Result<T> {
-    // A short pair takes less time than setting up a matrix. Anything else, errors too, goes that way.
-    if let (Some(xs), Some(ys), 1.., 1..) = (x.to_slice(), y.to_slice(), x.len(), y.len())
-        && metric.check().and(window.check()).is_ok()
-    {
-        let usable = match metric {
-            Metric::Euclidean => x.dim() == y.dim(),
-            _ => x.nrows() == 1 && y.nrows() == 1 && all_finite(xs) && all_finite(ys),
-        };
-        let level = SimdLevel::best().level;
-        let found = usable.then(|| dispatch!(level, simd => one_pair(simd, metric, window, xs, ys)));
-        if let Some(found) = found.filter(|&found| all_finite(&[found])) {
-            return Ok(found);
-        }
-    }
-    Ok(pairwise_distances(&[x.view()], Some(&[y.view()]), metric, window, &Context::new(1))?[(0, 0)])
-}
+const MOST_TILE_ROWS: usize = 1024;
+/// The most blocks of [`MAX_LANES`] columns in a tile.
+const MOST_TILE_BLOCKS: usize = 16;
 
 /// The distance from each (channels, length) series of `x` to each of `y`. Lengths may differ.
 ///
@@ -96,6 +36,12 @@ pub fn distance<T: Float>(x: ArrayView2<T>, y: ArrayView2<T>, metric: Metric, wi
 /// assert_eq!(matrix, array![[0.0, 1.0], [1.0, 0.0]]);
 /// # Ok::<(), sprocket_ts::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// If a case is empty, has NaN or infinity, or differs from the others in its channels; if a parameter is out
+/// of range; or if a distance is too large for `T`. WDTW's weights shrink exponentially with the length, and
+/// it is also an error if they make a distance that is not 0 round to 0.
 pub fn pairwise_distances<T: Float>(
     x: &[ArrayView2<T>],
     y: Option<&[ArrayView2<T>]>,
@@ -106,63 +52,126 @@ pub fn pairwise_distances<T: Float>(
     metric.check()?;
     window.check()?;
     let channels = x.first().map_or(0, |case| case.nrows());
-    let (xs, ys) = (gather("X", x, channels)?, y.map(|y| gather("Y", y, channels)).transpose()?);
-    let check_values = || {
-        check_finite("X", &xs, context)?;
-        check_finite("Y", ys.as_deref().unwrap_or_default(), context)
-    };
-    let (symmetric, others) = (ys.is_none(), ys.as_deref().unwrap_or(&xs));
-    let (shortest, longest) =
-        (xs[0].length.min(others[0].length), xs[xs.len() - 1].length.max(others[others.len() - 1].length));
-    let pair_cost = if metric == Metric::Euclidean {
+    let x = Cases::gather("x", x, channels)?;
+    let y = y.map(|y| Cases::gather("y", y, channels)).transpose()?;
+    let job = Job { metric, window, channels, x: &x, y: y.as_ref().unwrap_or(&x), symmetric: y.is_none() };
+
+    // A minimum can hide NaN. A sum of squares shows it in the result, so it needs no look beforehand.
+    if metric == Metric::Euclidean {
+        job.check_equal_lengths()?;
+    } else {
+        job.check_finite(context)?;
+    }
+    let mut matrix = zeros(x.sorted.len(), job.y.sorted.len())?;
+    let is_finite = job.fill(matrix.view_mut(), context)?;
+    if !is_finite {
+        job.check_finite(context)?;
+        let problem = format!("a distance overflows {}; rescale the series", type_name::<T>());
+        return Err(Message::new(problem).into());
+    }
+    if job.symmetric {
+        mirror(&x.sorted, &mut matrix);
+    }
+    Ok(matrix)
+}
+
+/// One matrix to compute.
+struct Job<'a, T: Float> {
+    metric: Metric,
+    window: Window,
+    channels: usize,
+    x: &'a Cases<'a, T>,
+    y: &'a Cases<'a, T>,
+    /// Whether `y` is `x`, so that one triangle is enough.
+    symmetric: bool,
+}
+
+/// The cases of one tile, by their places in order of length.
+struct Task {
+    rows: Range<usize>,
+    columns: Range<usize>,
+}
+
+impl<T: Float> Job<'_, T> {
+    fn longest(&self) -> usize {
+        self.x.longest().max(self.y.longest())
+    }
+
+    fn check_equal_lengths(&self) -> Result<()> {
+        let shortest = self.x.shortest().min(self.y.shortest());
+        let longest = self.longest();
         ensure!(
             shortest == longest,
             "the Euclidean distance needs equal lengths, but they run from {shortest} to {longest}; use an \
              elastic distance"
         );
-        0.05 * (channels * longest) as f64 + 3.0
-    } else {
-        // A minimum can hide NaN, whereas a sum of squares shows it in the result.
-        check_values()?;
-        0.1 * channels as f64 * window.cells(longest, longest)
-    };
+        Ok(())
+    }
 
-    // The larger set fills the lanes, so that one query runs as fast as many.
-    let swapped = xs.len() > others.len();
-    let (rows, columns) = if swapped { (others, &xs[..]) } else { (&xs[..], others) };
-    let mut matrix = zeros(xs.len(), others.len())?;
-    let out = Mutex::new(if swapped { matrix.view_mut().reversed_axes() } else { matrix.view_mut() });
-    let blocks = ((TASK_COST / (pair_cost * MAX_LANES as f64)) as usize).clamp(1, 1024);
-    let span = MAX_LANES * if symmetric { 1 } else { (blocks / rows.len()).clamp(1, 16) };
-    let tasks = ranges(columns.len(), span).flat_map(|span| {
-        ranges(if symmetric { span.end } else { rows.len() }, blocks).map(move |tile| (tile, span.clone()))
-    });
-    let (level, finite) = (context.level(), AtomicBool::new(true));
-    context.run(pair_cost * (rows.len() * columns.len()) as f64, tasks, |(tile, span)| {
-        let (rows, columns) = (&rows[tile], &columns[span]);
-        let mut found = vec![[T::default(); MAX_LANES]; rows.len() * columns.len().div_ceil(MAX_LANES)];
-        dispatch!(level, simd => {
-            fill(simd, metric, window, rows, columns, &mut found);
-            finite.fetch_and(all_finite(found.as_flattened()), Ordering::Relaxed);
-        });
-        let mut out = out.lock().expect("no task panicked");
-        for (columns, found) in columns.chunks(MAX_LANES).zip(found.chunks(rows.len())) {
-            for (row, found) in rows.iter().zip(found) {
-                let mut line = out.row_mut(row.number);
-                columns.iter().zip(found).for_each(|(column, &value)| line[column.number] = value);
-            }
+    fn check_finite(&self, context: &Context) -> Result<()> {
+        self.x.check_finite(context.level())?;
+        if !self.symmetric {
+            self.y.check_finite(context.level())?;
         }
         Ok(())
-    })?;
-    // The blocks cover one triangle in order of length; the other is its mirror image.
-    for (index, row) in xs.iter().enumerate().filter(|_| symmetric) {
-        xs[..index]
-            .iter()
-            .for_each(|column| matrix[(row.number, column.number)] = matrix[(column.number, row.number)]);
     }
-    if !finite.into_inner() {
-        check_values()?;
-        ensure!(false, "a distance overflows {}; rescale the series", std::any::type_name::<T>());
+
+    /// Roughly the nanoseconds that the longest pair takes.
+    fn pair_cost(&self) -> f64 {
+        let longest = self.longest();
+        if self.metric == Metric::Euclidean {
+            0.05 * (self.channels * longest) as f64 + 3.0
+        } else {
+            0.1 * self.channels as f64 * self.window.cells(longest, longest)
+        }
     }
-    Ok(matrix)
+
+    /// Tiles of about [`TASK_COST`] that cover the matrix, or the triangle of a symmetric one.
+    fn tasks(&self, row_count: usize, column_count: usize) -> impl Iterator<Item = Task> + Send {
+        let symmetric = self.symmetric;
+        let block_cost = self.pair_cost() * MAX_LANES as f64;
+        let tile_rows = ((TASK_COST / block_cost) as usize).clamp(1, MOST_TILE_ROWS);
+        // With too few rows to fill a task, a tile is wider instead.
+        let tile_blocks = if symmetric { 1 } else { (tile_rows / row_count).clamp(1, MOST_TILE_BLOCKS) };
+        ranges(column_count, tile_blocks * MAX_LANES).flat_map(move |columns| {
+            let rows_needed = if symmetric { columns.end } else { row_count };
+            ranges(rows_needed, tile_rows).map(move |rows| Task { rows, columns: columns.clone() })
+        })
+    }
+
+    /// Computes the tiles into `matrix`, and says whether every distance is finite.
+    fn fill(&self, mut matrix: ArrayViewMut2<T>, context: &Context) -> Result<bool> {
+        let mut rows = &self.x.sorted[..];
+        let mut columns = &self.y.sorted[..];
+        // The larger set fills the lanes, so that one query runs as fast as many.
+        if rows.len() > columns.len() {
+            std::mem::swap(&mut rows, &mut columns);
+            matrix.swap_axes(0, 1);
+        }
+        let matrix = Mutex::new(matrix);
+        let is_finite = AtomicBool::new(true);
+        let level = context.level();
+        let cost = self.pair_cost() * (rows.len() * columns.len()) as f64;
+        context.run(cost, self.tasks(rows.len(), columns.len()), |task| {
+            let mut tile = Tile::new(self.metric, self.window, &rows[task.rows], &columns[task.columns]);
+            let tile_is_finite = dispatch!(level, simd => {
+                tile.fill(simd);
+                tile.is_finite()
+            });
+            is_finite.fetch_and(tile_is_finite, Ordering::Relaxed);
+            tile.restore_scale(level)?;
+            tile.store(&mut matrix.lock().expect("no task panicked"));
+            Ok(())
+        })?;
+        Ok(is_finite.into_inner())
+    }
+}
+
+/// Completes a symmetric matrix, whose tiles cover one triangle in the order of `cases`.
+fn mirror<T: Float>(cases: &[Case<T>], matrix: &mut Array2<T>) {
+    for (place, later) in cases.iter().enumerate() {
+        for earlier in &cases[..place] {
+            matrix[(later.number, earlier.number)] = matrix[(earlier.number, later.number)];
+        }
+    }
 }

@@ -1,24 +1,173 @@
 //! One tile of a distance matrix, on one thread.
 
-use std::borrow::Cow;
+use std::any::type_name;
 
-use fearless_simd::{Simd, prelude::*};
+use fearless_simd::{Level, Simd, dispatch, prelude::*};
+use ndarray::ArrayViewMut2;
 
+use super::cases::Case;
 use super::euclidean::squares;
+use super::scale::WeightScale;
 use super::{Metric, Walker, Window};
-use crate::simd::{Float, MAX_LANES, interleave};
+use crate::Result;
+use crate::error::ensure;
+use crate::simd::{Float, MAX_LANES, all_finite, interleave};
 
-/// A case in one piece, channel after channel.
-pub(super) struct Case<'a, T: Float> {
-    pub number: usize,
-    pub length: usize,
-    pub values: Cow<'a, [T]>,
+/// The rows, and the columns, whose Euclidean distances are summed together.
+const SIDE: usize = 4;
+
+/// The distances from some cases to some others. Both are in order of length.
+pub(super) struct Tile<'a, T: Float> {
+    metric: Metric,
+    window: Window,
+    rows: &'a [Case<'a, T>],
+    columns: &'a [Case<'a, T>],
+    /// For each block of [`MAX_LANES`] columns in turn, one entry for each row.
+    distances: Vec<[T; MAX_LANES]>,
 }
 
-impl<T: Float> Case<'_, T> {
-    fn channel(&self, channel: usize) -> &[T] {
-        &self.values[channel * self.length..][..self.length]
+impl<'a, T: Float> Tile<'a, T> {
+    pub(super) fn new(metric: Metric, window: Window, rows: &'a [Case<T>], columns: &'a [Case<T>]) -> Self {
+        let blocks = columns.len().div_ceil(MAX_LANES);
+        let distances = vec![[T::default(); MAX_LANES]; blocks * rows.len()];
+        Self { metric, window, rows, columns, distances }
     }
+
+    /// Computes the distances. WDTW's then need [`restore_scale`](Self::restore_scale).
+    #[inline(always)]
+    pub(super) fn fill<S: Simd>(&mut self, simd: S) {
+        if self.metric == Metric::Euclidean {
+            let blocks = self.distances.chunks_mut(self.rows.len());
+            for (columns, block) in self.columns.chunks(MAX_LANES).zip(blocks) {
+                fill_euclidean(simd, self.rows, columns, block);
+            }
+        } else {
+            self.fill_elastic(simd);
+        }
+    }
+
+    /// Gives each column a lane, and walks each row against a whole vector of them.
+    #[inline(always)]
+    fn fill_elastic<S: Simd>(&mut self, simd: S) {
+        let lanes = T::Lanes::<S>::LEN;
+        let rows = self.rows;
+        let mut walker = Walker::<S, T>::new(simd, self.metric, self.window).rescaled();
+        let longest_row = rows[rows.len() - 1].length;
+        let mut x = vec![T::Lanes::<S>::splat(simd, T::default()); longest_row];
+        let mut y = Vec::new();
+        for (group_number, group) in self.columns.chunks(lanes).enumerate() {
+            let first_column = group_number * lanes;
+            let block = &mut self.distances[first_column / MAX_LANES * rows.len()..];
+            let place_in_block = first_column % MAX_LANES;
+            let mut lengths = [0; MAX_LANES];
+            for (length, case) in lengths.iter_mut().zip(group) {
+                *length = case.length;
+            }
+            for channel in 0..rows[0].channels() {
+                let mut series: [&[T]; MAX_LANES] = [&[]; MAX_LANES];
+                for (values, case) in series.iter_mut().zip(group) {
+                    *values = case.channel(channel);
+                }
+                interleave(simd, &series[..lanes], &mut y);
+                for (row, totals) in rows.iter().zip(block.iter_mut()) {
+                    broadcast(simd, row.channel(channel), &mut x);
+                    let found = walker.walk(&x[..row.length], &y, &lengths[..group.len()]);
+                    let found = &found.as_slice()[..group.len()];
+                    for (total, &distance) in totals[place_in_block..].iter_mut().zip(found) {
+                        *total += distance;
+                    }
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_finite(&self) -> bool {
+        all_finite(self.distances.as_flattened())
+    }
+
+    /// Multiplies WDTW's distances by the scales that they were walked at, and checks that none is lost.
+    pub(super) fn restore_scale(&mut self, level: Level) -> Result<()> {
+        let Metric::Wdtw { g } = self.metric else { return Ok(()) };
+        let longest_row = self.rows[self.rows.len() - 1].length;
+        let longest_column = self.columns[self.columns.len() - 1].length;
+        if !WeightScale::is_needed(g, longest_row.max(longest_column)) {
+            return Ok(());
+        }
+        let blocks = self.distances.chunks_mut(self.rows.len());
+        for (columns, block) in self.columns.chunks(MAX_LANES).zip(blocks) {
+            for (row, distances) in self.rows.iter().zip(block) {
+                for (column, distance) in columns.iter().zip(distances) {
+                    *distance = restored(level, g, self.window, row, column, *distance)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes each distance to the row and column that its cases' numbers give.
+    pub(super) fn store(&self, matrix: &mut ArrayViewMut2<T>) {
+        let blocks = self.distances.chunks(self.rows.len());
+        for (columns, block) in self.columns.chunks(MAX_LANES).zip(blocks) {
+            for (row, distances) in self.rows.iter().zip(block) {
+                let mut out = matrix.row_mut(row.number);
+                for (column, &distance) in columns.iter().zip(distances) {
+                    out[column.number] = distance;
+                }
+            }
+        }
+    }
+}
+
+/// The WDTW distance from `x` to `y`, whose rescaled walk gave `scaled`.
+fn restored<T: Float>(
+    level: Level,
+    g: f64,
+    window: Window,
+    x: &Case<T>,
+    y: &Case<T>,
+    scaled: T,
+) -> Result<T> {
+    let zero = T::default();
+    let longer = x.length.max(y.length);
+    let scale = WeightScale::new(g, x.length, y.length);
+    let distance = T::from_f64(scale.restore(scaled.into()));
+    let is_lost = if scaled == zero {
+        scale.can_vanish(g, longer) && differ_under_warping(level, window, x, y)
+    } else {
+        distance == zero
+    };
+    ensure!(
+        !is_lost,
+        "a WDTW distance underflows {}, as the weights are so small at length {longer}; lower g, or use {}",
+        type_name::<T>(),
+        if size_of::<T>() < size_of::<f64>() { "64-bit floats" } else { "shorter series" }
+    );
+    Ok(distance)
+}
+
+/// Whether every path pays something. No true weight is 0, so plain DTW can tell.
+fn differ_under_warping<T: Float>(level: Level, window: Window, x: &Case<T>, y: &Case<T>) -> bool {
+    let mut tile = Tile::new(Metric::Dtw, window, std::slice::from_ref(x), std::slice::from_ref(y));
+    dispatch!(level, simd => tile.fill_elastic(simd));
+    tile.distances[0][0] > T::default()
+}
+
+/// The distance between two series, which are univariate unless it is the Euclidean one. WDTW's is still
+/// divided by its [`WeightScale`].
+#[inline(always)]
+pub(super) fn one_pair<S: Simd, T: Float>(simd: S, metric: Metric, window: Window, x: &[T], y: &[T]) -> T {
+    if metric == Metric::Euclidean {
+        let [[sum]] = squares(simd, [x], [y]);
+        return T::from_f64(sum.into().sqrt());
+    }
+    // One allocation serves both series.
+    let mut both = vec![T::Lanes::<S>::splat(simd, x[0]); x.len() + y.len()];
+    let (x_lanes, y_lanes) = both.split_at_mut(x.len());
+    broadcast(simd, x, x_lanes);
+    broadcast(simd, y, y_lanes);
+    let mut walker = Walker::<S, T>::new(simd, metric, window).rescaled();
+    walker.walk(x_lanes, y_lanes, &[y.len()])[0]
 }
 
 /// Sets `out` to `series` in every lane.
@@ -29,79 +178,40 @@ fn broadcast<S: Simd, T: Float>(simd: S, series: &[T], out: &mut [T::Lanes<S>]) 
     }
 }
 
-/// The distance between two series, which are univariate unless it is the Euclidean one.
+/// Sets `block` to the Euclidean distances from each row to at most [`MAX_LANES`] columns.
 #[inline(always)]
-pub(super) fn one_pair<S: Simd, T: Float>(simd: S, metric: Metric, window: Window, x: &[T], y: &[T]) -> T {
-    if metric == Metric::Euclidean {
-        return T::from_f64(squares(simd, [x], [y])[0][0].into().sqrt());
-    }
-    let mut both = vec![T::Lanes::<S>::splat(simd, x[0]); x.len() + y.len()];
-    let (x_lanes, y_lanes) = both.split_at_mut(x.len());
-    broadcast(simd, x, x_lanes);
-    broadcast(simd, y, y_lanes);
-    Walker::<S, T>::new(simd, metric, window).walk(x_lanes, y_lanes, &[y.len()])[0]
-}
-
-/// Adds the distances to `out`, which is zeros: for each block of [`MAX_LANES`] columns, one entry a row.
-#[inline(always)]
-pub(super) fn fill<S: Simd, T: Float>(
+fn fill_euclidean<S: Simd, T: Float>(
     simd: S,
-    metric: Metric,
-    window: Window,
     rows: &[Case<T>],
     columns: &[Case<T>],
-    out: &mut [[T; MAX_LANES]],
+    block: &mut [[T; MAX_LANES]],
 ) {
-    if metric == Metric::Euclidean {
-        for (columns, out) in columns.chunks(MAX_LANES).zip(out.chunks_mut(rows.len())) {
-            euclidean(simd, rows, columns, out);
-        }
-        return;
-    }
-    let (mut walker, mut y) = (Walker::<S, T>::new(simd, metric, window), Vec::new());
-    let mut x = vec![T::Lanes::<S>::splat(simd, T::default()); rows[rows.len() - 1].length];
-    for (first, group) in (0..).step_by(T::Lanes::<S>::LEN).zip(columns.chunks(T::Lanes::<S>::LEN)) {
-        let lengths: [_; MAX_LANES] =
-            std::array::from_fn(|lane| group.get(lane).map_or(0, |case| case.length));
-        for channel in 0..rows[0].values.len() / rows[0].length {
-            let series: [_; MAX_LANES] =
-                std::array::from_fn(|lane| group.get(lane).map_or(&[][..], |case| case.channel(channel)));
-            interleave(simd, &series[..T::Lanes::<S>::LEN], &mut y);
-            for (row, out) in rows.iter().zip(&mut out[first / MAX_LANES * rows.len()..]) {
-                broadcast(simd, row.channel(channel), &mut x);
-                let found = walker.walk(&x[..row.length], &y, &lengths[..group.len()]);
-                for (out, &found) in out[first % MAX_LANES..].iter_mut().zip(&found.as_slice()[..group.len()])
-                {
-                    *out += found;
-                }
+    let (row_groups, single_rows) = block.as_chunks_mut::<SIDE>();
+    for (group_number, group) in row_groups.iter_mut().enumerate() {
+        let xs = values_from::<T, SIDE>(rows, group_number * SIDE);
+        for column in (0..columns.len()).step_by(SIDE) {
+            let sums = squares(simd, xs, values_from::<T, SIDE>(columns, column));
+            for (out, sums) in group.iter_mut().zip(sums) {
+                out[column..column + SIDE].copy_from_slice(&sums);
             }
         }
+    }
+    let rows_left = &rows[row_groups.len() * SIDE..];
+    for (row, out) in rows_left.iter().zip(single_rows) {
+        for column in (0..columns.len()).step_by(SIDE) {
+            let [sums] = squares(simd, [&*row.values], values_from::<T, SIDE>(columns, column));
+            out[column..column + SIDE].copy_from_slice(&sums);
+        }
+    }
+    for sums in block.as_flattened_mut().chunks_exact_mut(T::Lanes::<S>::LEN) {
+        let roots = T::Lanes::<S>::from_slice(simd, sums).sqrt();
+        roots.store_slice(sums);
     }
 }
 
+/// The values of `N` cases from `first` on. The last case stands in for any that are missing.
 #[inline(always)]
-fn euclidean<S: Simd, T: Float>(simd: S, rows: &[Case<T>], columns: &[Case<T>], out: &mut [[T; MAX_LANES]]) {
-    /// `N` cases from `first` on; the last case stands in for any that are missing.
-    fn take<'a, T: Float, const N: usize>(cases: &'a [Case<T>], first: usize) -> [&'a [T]; N] {
-        std::array::from_fn(|i| &*cases[(first + i).min(cases.len() - 1)].values)
-    }
-    let (fours, rest) = out.as_chunks_mut::<4>();
-    for (row, out) in (0..).step_by(4).zip(fours.iter_mut()) {
-        for column in (0..columns.len()).step_by(4) {
-            for (out, found) in
-                out.iter_mut().zip(squares::<S, T, 4, 4>(simd, take(rows, row), take(columns, column)))
-            {
-                out[column..column + 4].copy_from_slice(&found);
-            }
-        }
-    }
-    for (row, out) in (4 * fours.len()..).zip(rest) {
-        for column in (0..columns.len()).step_by(4) {
-            let [found] = squares::<S, T, 1, 4>(simd, take(rows, row), take(columns, column));
-            out[column..column + 4].copy_from_slice(&found);
-        }
-    }
-    for out in out.as_flattened_mut().chunks_exact_mut(T::Lanes::<S>::LEN) {
-        T::Lanes::<S>::from_slice(simd, out).sqrt().store_slice(out);
-    }
+fn values_from<'a, T: Float, const N: usize>(cases: &'a [Case<T>], first: usize) -> [&'a [T]; N] {
+    let last = cases.len() - 1;
+    std::array::from_fn(|offset| &*cases[last.min(first + offset)].values)
 }

@@ -1,19 +1,26 @@
 //! The cell rules of DTW and its variants, which pay a squared difference on every step.
 
-use fearless_simd::{Simd, prelude::*};
+use super::arithmetic::Arithmetic;
+use super::rule::{Cell, Outcome, Rule};
+use super::scale::WeightScale;
 
-use super::rule::{Cell, Rule};
+/// The least of a cell's three neighbours. The one above was computed last, so it is taken last.
+#[inline(always)]
+fn cheapest_neighbour<A: Arithmetic>(math: A, cell: &Cell<A::Value>) -> A::Value {
+    let diagonal_or_left = math.min(cell.diagonal, cell.left);
+    math.min(diagonal_or_left, cell.up)
+}
 
 /// D = (x - y)² + min(diagonal, up, left).
 #[derive(Clone, Copy)]
 pub(super) struct Dtw;
 
-impl<S: Simd, V: SimdFloat<S>> Rule<S, V> for Dtw {
+impl Rule for Dtw {
     #[inline(always)]
-    fn cell(self, c: Cell<V>) -> (V, V) {
-        let difference = c.difference;
-        let cost = difference.mul_add(difference, c.diagonal.min(c.left).min(c.up));
-        (cost, cost)
+    fn cell<A: Arithmetic>(self, math: A, cell: Cell<A::Value>) -> Outcome<A::Value> {
+        let difference = math.subtract(cell.x, cell.y);
+        let cheapest = cheapest_neighbour(math, &cell);
+        Outcome::plain(math.multiply_add(difference, difference, cheapest))
     }
 }
 
@@ -21,32 +28,43 @@ impl<S: Simd, V: SimdFloat<S>> Rule<S, V> for Dtw {
 #[derive(Clone, Copy)]
 pub(super) struct Wdtw {
     pub g: f64,
+    /// Whether the weights, and so the distance, are divided by a [`WeightScale`].
+    pub rescaled: bool,
 }
 
-impl<S: Simd, V: SimdFloat<S>> Rule<S, V> for Wdtw {
+impl Rule for Wdtw {
     const WEIGHTS: bool = true;
 
-    fn weight(self, warp: f64, longer: f64) -> f64 {
-        (1.0 + (-self.g * (warp - longer / 2.0)).exp()).recip()
+    fn weight_scale(self, n: usize, m: usize) -> WeightScale {
+        if self.rescaled { WeightScale::new(self.g, n, m) } else { WeightScale::ONE }
+    }
+
+    fn weight(self, warp: f64, longer: f64, scale: WeightScale) -> f64 {
+        scale.weight(self.g, warp, longer)
     }
 
     #[inline(always)]
-    fn cell(self, c: Cell<V>) -> (V, V) {
-        let difference = c.difference;
-        let cost = (difference * difference).mul_add(c.weight, c.diagonal.min(c.left).min(c.up));
-        (cost, cost)
+    fn cell<A: Arithmetic>(self, math: A, cell: Cell<A::Value>) -> Outcome<A::Value> {
+        let difference = math.subtract(cell.x, cell.y);
+        let square = math.multiply(difference, difference);
+        let cheapest = cheapest_neighbour(math, &cell);
+        Outcome::plain(math.multiply_add(square, cell.weight, cheapest))
     }
 }
 
 /// D = (x - y)² + min(diagonal, min(up, left) + penalty).
 #[derive(Clone, Copy)]
-pub(super) struct Adtw<T>(pub T);
+pub(super) struct Adtw {
+    pub warp_penalty: f64,
+}
 
-impl<S: Simd, V: SimdFloat<S>> Rule<S, V> for Adtw<V::Element> {
+impl Rule for Adtw {
     #[inline(always)]
-    fn cell(self, c: Cell<V>) -> (V, V) {
-        let difference = c.difference;
-        let cost = difference.mul_add(difference, c.diagonal.min(c.left.min(c.up) + self.0));
-        (cost, cost)
+    fn cell<A: Arithmetic>(self, math: A, cell: Cell<A::Value>) -> Outcome<A::Value> {
+        let difference = math.subtract(cell.x, cell.y);
+        let left_or_up = math.min(cell.left, cell.up);
+        let warped = math.add(left_or_up, math.constant(self.warp_penalty));
+        let cheapest = math.min(cell.diagonal, warped);
+        Outcome::plain(math.multiply_add(difference, difference, cheapest))
     }
 }

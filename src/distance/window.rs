@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::error::{bad_parameter, ensure};
+use crate::error::bad_parameter;
 use crate::{Error, Result};
 
 /// How far an alignment may stray from the diagonal.
@@ -24,7 +24,17 @@ pub enum Window {
     Sqrt,
 }
 
+/// How far a band extends on each side of the diagonal.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Reach {
+    /// The most that i may exceed j.
+    pub below: usize,
+    /// The most that j may exceed i.
+    pub above: usize,
+}
+
 impl Window {
+    /// The radius for a pair whose shorter series has this length.
     pub(crate) fn radius(self, shorter: usize) -> usize {
         match self {
             Self::Full => shorter,
@@ -35,24 +45,27 @@ impl Window {
         }
     }
 
-    /// The most that i may exceed j, and j may exceed i, for lengths `n` and `m`.
-    pub(crate) fn reach(self, n: usize, m: usize) -> (usize, usize) {
-        let (shorter, radius) = (n.min(m), self.radius(n.min(m)));
-        (n - shorter + radius, m - shorter + radius)
+    /// The band for lengths `n` and `m`.
+    pub(super) fn reach(self, n: usize, m: usize) -> Reach {
+        let shorter = n.min(m);
+        let radius = self.radius(shorter);
+        Reach { below: n - shorter + radius, above: m - shorter + radius }
     }
 
     /// Roughly how many cells are in the band.
     pub(crate) fn cells(self, n: usize, m: usize) -> f64 {
-        let (below, above) = self.reach(n, m);
-        n as f64 * (below + above + 1).min(m) as f64
+        let reach = self.reach(n, m);
+        let width = (reach.below + reach.above + 1).min(m);
+        n as f64 * width as f64
     }
 
     pub(crate) fn check(self) -> Result<()> {
-        if let Self::Share(share) = self {
-            ensure!(
-                (0.0..=1.0).contains(&share),
-                "a float window is a share from 0 to 1, but is {share}; an int counts steps"
-            );
+        if let Self::Share(share) = self
+            && !(0.0..=1.0).contains(&share)
+        {
+            let problem =
+                format!("as a share must be from 0 to 1, but is {share:?}; an integer counts steps");
+            return Err(bad_parameter("window", problem));
         }
         Ok(())
     }
@@ -62,19 +75,25 @@ impl TryFrom<Value> for Window {
     type Error = Error;
 
     fn try_from(value: Value) -> Result<Self> {
-        match (&value, value.as_u64(), value.as_f64()) {
-            (Value::Null, ..) => Ok(Self::Full),
-            (Value::String(name), ..) if name == "sqrt" => Ok(Self::Sqrt),
-            (_, Some(steps), _) => Ok(Self::Steps(steps as usize)),
-            (_, _, Some(share)) if value.is_f64() => Self::Share(share).check().map(|()| Self::Share(share)),
-            _ => Err(bad_parameter(
-                "window",
-                format!(
-                    "must be None, \"sqrt\", a number of steps from 0 or a share from 0.0 to 1.0, but \
-                 is {value}"
-                ),
-            )),
+        if value.is_null() {
+            return Ok(Self::Full);
         }
+        if value == "sqrt" {
+            return Ok(Self::Sqrt);
+        }
+        if let Some(steps) = value.as_u64() {
+            return Ok(Self::Steps(steps as usize));
+        }
+        // A negative integer converts to a float too, but is not meant as a share.
+        if value.is_f64()
+            && let Some(share) = value.as_f64()
+        {
+            let window = Self::Share(share);
+            window.check()?;
+            return Ok(window);
+        }
+        let choices = "a number of steps from 0, a share from 0.0 to 1.0, \"sqrt\" or unset";
+        Err(bad_parameter("window", format!("must be {choices}, but is {value}")))
     }
 }
 
