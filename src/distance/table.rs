@@ -131,6 +131,9 @@ impl<S: Simd, T: Float> Table<S, T> {
                 results[lane] = last_row[y_length][lane];
             }
         }
+        // One vector on the stack makes the compiler align the whole frame. Otherwise the registers that the
+        // hot loop spills under AVX2 may straddle cache lines.
+        std::hint::black_box(&results);
         results * T::from_f64(R::COST_PER_DISTANCE.recip())
     }
 
