@@ -42,8 +42,8 @@ struct Strip<V, const ROWS: usize> {
     first_row: usize,
     x: [V; ROWS],
     x_gaps: [V; ROWS],
-    lefts: [V; ROWS],
     diagonals: [V; ROWS],
+    lefts: [V; ROWS],
 }
 
 impl<S: Simd, T: Float> Table<S, T> {

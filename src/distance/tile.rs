@@ -188,9 +188,10 @@ fn fill_euclidean<S: Simd, T: Float>(
 ) {
     let (row_groups, single_rows) = block.as_chunks_mut::<SIDE>();
     for (group_number, group) in row_groups.iter_mut().enumerate() {
-        let xs = values_from::<T, SIDE>(rows, group_number * SIDE);
         for column in (0..columns.len()).step_by(SIDE) {
-            let sums = squares(simd, xs, values_from::<T, SIDE>(columns, column));
+            let xs = values_from::<T, SIDE>(rows, group_number * SIDE);
+            let ys = values_from::<T, SIDE>(columns, column);
+            let sums = squares(simd, xs, ys);
             for (out, sums) in group.iter_mut().zip(sums) {
                 out[column..column + SIDE].copy_from_slice(&sums);
             }
@@ -210,7 +211,6 @@ fn fill_euclidean<S: Simd, T: Float>(
 }
 
 /// The values of `N` cases from `first` on. The last case stands in for any that are missing.
-#[inline(always)]
 fn values_from<'a, T: Float, const N: usize>(cases: &'a [Case<T>], first: usize) -> [&'a [T]; N] {
     let last = cases.len() - 1;
     std::array::from_fn(|offset| &*cases[last.min(first + offset)].values)
