@@ -1,69 +1,121 @@
-//! Mutated files give a value or an error, never a panic. `FUZZ_SECONDS=180` runs each test for that long.
+//! Mutated files give a sound value or an error, never a panic. `FUZZ_SECONDS=180` runs each test for that
+//! long.
 
 #[expect(dead_code)]
 mod common;
 
 use std::collections::{BTreeMap, HashMap};
-use std::time::Instant;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::{Duration, Instant};
 
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
-use rand::seq::IndexedRandom;
+use rand::seq::{IndexedRandom, IteratorRandom};
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde_json::{Value, json};
 use sprocket_ts::ndarray::Array3;
-use sprocket_ts::{Context, Saved, Source, TableFormat, parse};
+use sprocket_ts::{Context, Dataset, Saved, Source, TableFormat, parse};
 
-const MODEL: &[u8] = include_bytes!("data/format1.safetensors");
-
-/// Runs `trial`, which says whether its input was accepted, with one seed after another.
-fn fuzz(rounds: u64, trial: impl Fn(&mut ChaCha8Rng) -> bool) {
-    let seconds: u64 = std::env::var("FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
-    let (start, mut seed, mut accepted) = (Instant::now(), 0, 0);
-    while seed < rounds || start.elapsed().as_secs() < seconds {
-        let outcome =
-            std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| trial(&mut common::generator(seed))));
-        accepted += u64::from(outcome.unwrap_or_else(|_| panic!("seed {seed} panics")));
-        seed += 1;
-    }
-    println!("{accepted} of {seed} inputs accepted");
-    assert!(0 < accepted && accepted < seed, "the mutations should reach both outcomes");
+/// What the crate made of one input.
+#[derive(PartialEq)]
+enum Outcome {
+    Accepted,
+    Refused,
 }
 
-fn mutate(bytes: &[u8], random: &mut ChaCha8Rng) -> Vec<u8> {
-    const PIECES: &str = ",|:|;|\t| |\n|\r|\\n|'|\"|(|)|{|}|?|NaN|inf|1e999|-|0|é|\u{feff}|\u{a0}|İ|#|%|@|@data\n|@end x\n|true|false\
-        |@attribute | relational\n| numeric\n| string\n|@dimensions |@seriesLength |@targetLabel true\n|99999999999999999";
-    let (mut bytes, pieces) = (bytes.to_vec(), PIECES.split('|').collect::<Vec<_>>());
-    for _ in 0..random.random_range(1..5) {
-        let at = random.random_range(0..=bytes.len());
-        let end = bytes.len().min(at + random.random_range(0..[2, 8, 40][at % 3]));
-        let other = random.random_range(0..=bytes.len());
-        let insert = match random.random_range(0..8) {
-            0 => vec![random.random()],
-            1 => bytes[other..bytes.len().min(other + 30)].to_vec(),
-            2 | 3 => Vec::new(),
-            _ => pieces.choose(random).unwrap().as_bytes().to_vec(),
+/// Runs `trial` with one seed after another, at least `rounds` times.
+fn fuzz(rounds: u64, trial: impl Fn(&mut ChaCha8Rng) -> Outcome) {
+    let least_time = match std::env::var("FUZZ_SECONDS") {
+        Ok(seconds) => Duration::from_secs(seconds.parse().expect("FUZZ_SECONDS is a whole number")),
+        Err(_) => Duration::ZERO,
+    };
+    let start = Instant::now();
+    let mut tried = 0;
+    let mut accepted = 0;
+    while tried < rounds || start.elapsed() < least_time {
+        let seed = tried;
+        let mut random = common::generator(seed);
+        let Ok(outcome) = catch_unwind(AssertUnwindSafe(|| trial(&mut random))) else {
+            panic!("seed {seed} fails");
         };
-        bytes.splice(at..if random.random_ratio(1, 40) { bytes.len() } else { end }, insert);
+        tried += 1;
+        if outcome == Outcome::Accepted {
+            accepted += 1;
+        }
+    }
+    println!("{accepted} of {tried} inputs accepted");
+    assert!(0 < accepted && accepted < tried, "the mutations should reach both outcomes");
+}
+
+fn pick<T: Clone>(options: &[T], random: &mut ChaCha8Rng) -> T {
+    options.choose(random).expect("there are options").clone()
+}
+
+/// Text that means something to a parser, between `|` marks.
+const TOKENS: &str = ",|:|;|\t| |\n|\r|\\n|'|\"|(|)|{|}|?|NaN|inf|1e999|-|0|é|\u{feff}|\u{a0}|İ|#|%|@|@data\n\
+    |@end x\n|true|false|@attribute | relational\n| numeric\n| string\n|@dimensions |@seriesLength \
+    |@targetLabel true\n|99999999999999999";
+
+/// `original` with a few stretches replaced.
+fn mutate_bytes(original: &[u8], random: &mut ChaCha8Rng) -> Vec<u8> {
+    let mut bytes = original.to_vec();
+    for _ in 0..random.random_range(1..5) {
+        let start = random.random_range(0..=bytes.len());
+        let longest = pick(&[1, 7, 39], random);
+        let mut end = bytes.len().min(start + random.random_range(0..=longest));
+        if random.random_ratio(1, 40) {
+            end = bytes.len();
+        }
+        let replacement = replacement(&bytes, random);
+        bytes.splice(start..end, replacement);
     }
     bytes
 }
 
+/// A random byte, a stretch of `bytes`, nothing, or a token.
+fn replacement(bytes: &[u8], random: &mut ChaCha8Rng) -> Vec<u8> {
+    match random.random_range(0..8) {
+        0 => vec![random.random()],
+        1 => {
+            let start = random.random_range(0..=bytes.len());
+            let end = bytes.len().min(start + 30);
+            bytes[start..end].to_vec()
+        }
+        2 | 3 => Vec::new(),
+        _ => TOKENS.split('|').choose(random).expect("there are tokens").into(),
+    }
+}
+
 fn fuzz_parser(samples: &[&str]) {
     fuzz(30_000, |random| {
-        let bytes = mutate(samples.choose(random).unwrap().as_bytes(), random);
-        let separator = *[None, None, None, Some(' '), Some('é')].choose(random).unwrap();
-        let Ok(data) =
-            parse(&bytes, TableFormat { separator, decimal: *['.', '.', ','].choose(random).unwrap() })
-        else {
-            return false;
+        let sample = pick(samples, random);
+        let bytes = mutate_bytes(sample.as_bytes(), random);
+        let separator = pick(&[None, None, None, Some(' '), Some('é')], random);
+        let decimal = pick(&['.', '.', ','], random);
+        let Ok(data) = parse(&bytes, TableFormat { separator, decimal }) else {
+            return Outcome::Refused;
         };
-        let values: usize = (0..data.cases()).map(|case| data.case(case).len()).sum();
-        assert!(data.cases() > 0 && values >= data.cases() && values <= bytes.len());
-        assert!(data.targets.as_ref().is_none_or(|targets| targets.cases() == data.cases()));
-        true
+        assert_sound(data, bytes.len());
+        Outcome::Accepted
     });
+}
+
+fn assert_sound(data: Dataset, file_bytes: usize) {
+    assert!(data.cases() > 0, "there are no cases");
+    for case in 0..data.cases() {
+        assert!(!data.case(case).is_empty(), "case {case} is empty");
+    }
+    if let Some(targets) = &data.targets {
+        assert_eq!(targets.cases(), data.cases());
+        for case in 0..targets.cases() {
+            assert!(targets.of(case).iter().all(|target| target.is_finite()), "target {case} is not finite");
+        }
+    }
+    let values = data.into_values();
+    assert!(values.len() <= file_bytes, "there are more values than the file has bytes");
+    // NaN is allowed, since it marks a gap.
+    assert!(!values.iter().any(|value| value.is_infinite()), "a value is infinite: {values:?}");
 }
 
 #[test]
@@ -92,100 +144,163 @@ fn tables() {
     ]);
 }
 
-fn mutate_settings(value: &mut Value, random: &mut ChaCha8Rng) {
-    let children: Vec<_> = match value {
-        Value::Array(items) if !items.is_empty() && random.random_ratio(1, 10) => return drop(items.pop()),
-        Value::Array(items) => items.iter_mut().collect(),
-        Value::Object(entries) => entries.values_mut().collect(),
-        _ => Vec::new(),
-    };
-    let count = children.len();
-    if let Some(child) = children.into_iter().nth(random.random_range(0..count.max(1))) {
-        return mutate_settings(child, random);
-    }
-    let near = value.as_u64().unwrap_or(3);
-    let numbers = [
-        0,
-        1,
-        2,
-        near.wrapping_add(1),
-        near.wrapping_sub(1),
-        near.wrapping_mul(2),
-        999_999,
-        1 << 32,
-        u64::MAX,
-    ]
-    .map(Value::from);
-    let others = [
-        json!(null),
-        json!(true),
-        json!(-1),
-        json!(1e300),
-        json!("relative"),
-        json!("resample"),
-        json!("transformer"),
-    ];
-    *value = [&numbers[..], &others].concat().choose(random).unwrap().clone();
+/// The key of the settings in a model file's metadata.
+const SETTINGS: &str = "sprocket-ts";
+/// The name of the array that holds the checksum.
+const CHECKSUM: &str = "checksum";
+
+/// A model file taken apart, without its checksum.
+#[derive(Clone)]
+struct ModelFile {
+    settings: Value,
+    arrays: BTreeMap<String, StoredArray>,
 }
 
-/// A changed model with a checksum that matches, made as `docs/model-files.md` says.
-fn forge(random: &mut ChaCha8Rng) -> Vec<u8> {
-    let mut settings: Value = serde_json::from_str(
-        &SafeTensors::read_metadata(MODEL).unwrap().1.metadata().as_ref().unwrap()["sprocket-ts"],
-    )
-    .unwrap();
-    let file = SafeTensors::deserialize(MODEL).unwrap();
-    let owned = |(name, view): (&str, TensorView)| {
-        (name.to_string(), (view.dtype(), view.shape().to_vec(), view.data().to_vec()))
-    };
-    let mut arrays: BTreeMap<_, _> = file.iter().filter(|entry| entry.0 != "checksum").map(owned).collect();
-    for _ in 0..random.random_range(1..4) {
-        let index = random.random_range(0..arrays.len());
-        let (dtype, shape, bytes) = arrays.values_mut().nth(index).unwrap();
-        match random.random_range(0..8) {
-            0..3 => mutate_settings(&mut settings, random),
-            3 if shape[0] > 0 => {
-                let rows = random.random_range(0..shape[0]);
-                bytes.truncate(bytes.len() / shape[0] * rows);
-                shape[0] = rows;
-            }
-            _ if !bytes.is_empty() => {
-                let word = if *dtype == Dtype::U32 && random.random() {
-                    random.random_range(0..20)
-                } else {
-                    random.random::<u32>()
-                };
-                let at = 4 * random.random_range(0..bytes.len() / 4);
-                bytes[at..at + 4].copy_from_slice(&word.to_le_bytes());
-            }
-            _ => {}
+#[derive(Clone)]
+struct StoredArray {
+    dtype: Dtype,
+    shape: Vec<usize>,
+    bytes: Vec<u8>,
+}
+
+impl ModelFile {
+    fn from_bytes(bytes: &[u8]) -> Self {
+        let (_, header) = SafeTensors::read_metadata(bytes).unwrap();
+        let metadata = header.metadata().as_ref().unwrap();
+        let settings = serde_json::from_str(&metadata[SETTINGS]).unwrap();
+        let mut arrays = BTreeMap::new();
+        for (name, view) in SafeTensors::deserialize(bytes).unwrap().tensors() {
+            let array = StoredArray {
+                dtype: view.dtype(),
+                shape: view.shape().to_vec(),
+                bytes: view.data().to_vec(),
+            };
+            arrays.insert(name, array);
         }
+        arrays.remove(CHECKSUM);
+        Self { settings, arrays }
     }
-    let mut hashed = settings.to_string().into_bytes();
-    for (name, (dtype, shape, bytes)) in &arrays {
-        hashed.extend(format!("{name} {dtype} {shape:?}").bytes().chain(bytes.iter().copied()));
+
+    /// The file with a checksum that matches, so that the loader goes on to read the rest.
+    fn to_bytes(&self) -> Vec<u8> {
+        let checksum = self.checksum();
+        let mut views =
+            vec![(CHECKSUM, TensorView::new(Dtype::U8, vec![checksum.len()], &checksum).unwrap())];
+        for (name, array) in &self.arrays {
+            views.push((name, TensorView::new(array.dtype, array.shape.clone(), &array.bytes).unwrap()));
+        }
+        let metadata = HashMap::from([(SETTINGS.into(), self.settings.to_string())]);
+        safetensors::serialize(views, Some(metadata)).unwrap()
     }
-    arrays.insert(
-        "checksum".into(),
-        (Dtype::U8, vec![16], xxhash_rust::xxh3::xxh3_128(&hashed).to_le_bytes().to_vec()),
-    );
-    let views = arrays
-        .iter()
-        .map(|(name, (dtype, shape, bytes))| (name, TensorView::new(*dtype, shape.clone(), bytes).unwrap()));
-    safetensors::serialize(views, Some(HashMap::from([("sprocket-ts".into(), settings.to_string())])))
-        .unwrap()
+
+    /// As `docs/model-files.md` defines it.
+    fn checksum(&self) -> [u8; 16] {
+        let mut hashed = self.settings.to_string().into_bytes();
+        for (name, StoredArray { dtype, shape, bytes }) in &self.arrays {
+            hashed.extend(format!("{name} {dtype} {shape:?}").bytes());
+            hashed.extend(bytes);
+        }
+        xxhash_rust::xxh3::xxh3_128(&hashed).to_le_bytes()
+    }
+
+    /// A copy with a few settings or arrays changed.
+    fn mutated(&self, random: &mut ChaCha8Rng) -> Self {
+        let mut copy = self.clone();
+        for _ in 0..random.random_range(1..4) {
+            let array = copy.arrays.values_mut().choose(random).expect("a model has arrays");
+            match random.random_range(0..8) {
+                0..3 => mutate_settings(&mut copy.settings, random),
+                3 => array.drop_last_rows(random),
+                _ => array.overwrite_word(random),
+            }
+        }
+        copy
+    }
+}
+
+impl StoredArray {
+    fn drop_last_rows(&mut self, random: &mut ChaCha8Rng) {
+        let rows = self.shape[0];
+        if rows == 0 {
+            return;
+        }
+        let row_bytes = self.bytes.len() / rows;
+        let kept = random.random_range(0..rows);
+        self.bytes.truncate(kept * row_bytes);
+        self.shape[0] = kept;
+    }
+
+    /// Overwrites four bytes, half of the time with what is likeliest to do harm in an array of this type.
+    fn overwrite_word(&mut self, random: &mut ChaCha8Rng) {
+        let (words, _) = self.bytes.as_chunks_mut::<4>();
+        let Some(word) = words.iter_mut().choose(random) else {
+            return;
+        };
+        let value: u32 = if random.random() {
+            random.random()
+        } else if self.dtype == Dtype::U32 {
+            random.random_range(0..20)
+        } else {
+            // The last is also the upper half of a huge f64.
+            pick(&[0, f32::MAX.to_bits(), f32::INFINITY.to_bits(), u32::MAX, 0x7fef_ffff], random)
+        };
+        *word = value.to_le_bytes();
+    }
+}
+
+/// Walks down from `value` at random, and shortens a list on the way or replaces the leaf at the end.
+fn mutate_settings(value: &mut Value, random: &mut ChaCha8Rng) {
+    let child = match value {
+        Value::Array(items) if !items.is_empty() && random.random_ratio(1, 10) => {
+            items.pop();
+            return;
+        }
+        Value::Array(items) => items.iter_mut().choose(random),
+        Value::Object(entries) => entries.values_mut().choose(random),
+        _ => None,
+    };
+    match child {
+        Some(child) => mutate_settings(child, random),
+        None => *value = other_setting(value, random),
+    }
+}
+
+/// A number near `old`, an extreme one, or a value of another type.
+fn other_setting(old: &Value, random: &mut ChaCha8Rng) -> Value {
+    let old = old.as_u64().unwrap_or(3);
+    let near = [old.wrapping_add(1), old.wrapping_sub(1), old.wrapping_mul(2)].map(Value::from);
+    let extreme = [0, 1, 2, 999_999, 1 << 32, u64::MAX].map(Value::from);
+    let words = ["relative", "resample", "transformer"].map(Value::from);
+    let others = [json!(null), json!(true), json!(-1), json!(1e300)];
+    let options = [&near[..], &extreme, &words, &others].concat();
+    pick(&options, random)
+}
+
+/// A classifier that loads from a mutation of `original` gives finite probabilities, or an error.
+fn fuzz_classifier(original: &[u8]) {
+    let file = ModelFile::from_bytes(original);
+    fuzz(3_000, |random| {
+        let bytes = if random.random_ratio(1, 5) {
+            mutate_bytes(original, random)
+        } else {
+            file.mutated(random).to_bytes()
+        };
+        let Ok(Saved::Model(model)) = Saved::from_bytes(&bytes) else {
+            return Outcome::Refused;
+        };
+        let shape = (9, model.layout().channels, model.layout().length);
+        let series = Array3::from_shape_fn(shape, |(case, _, time)| (case * time % 5) as f32);
+        let Ok(probabilities) = model.predict_proba(&series, &Context::new(1)) else {
+            return Outcome::Refused;
+        };
+        // NaN and infinity are outside the range too.
+        let in_range = probabilities.iter().all(|probability| (0.0..=1.0).contains(probability));
+        assert!(in_range, "these are no probabilities: {probabilities}");
+        Outcome::Accepted
+    });
 }
 
 #[test]
 fn model_files() {
-    fuzz(3_000, |random| {
-        let bytes = if random.random_ratio(1, 5) { mutate(MODEL, random) } else { forge(random) };
-        let Ok(Saved::Model(model)) = Saved::from_bytes(&bytes) else { return false };
-        let series = Array3::from_shape_fn((9, model.layout().channels, model.layout().length), |at| {
-            (at.0 * at.2 % 5) as f32
-        });
-        model
-            .predict_proba(&series, &Context::new(1))
-            .is_ok_and(|chances| chances.iter().all(|chance| chance.is_finite()))
-    });
+    fuzz_classifier(include_bytes!("data/format1.safetensors"));
 }
