@@ -37,15 +37,39 @@ def test_results_do_not_depend_on_threads(estimator):
         assert_array_equal(other, one)
 
 
-def test_seeds_and_global_state(scaled):
+def output_with_seed(estimator, random_state):
     X, y = waves()
-    before, environment = np.random.get_state()[1].copy(), dict(os.environ)  # noqa: NPY002
-    seeds = [np.random.RandomState(1), np.random.RandomState(1), None]
-    first, second, _ = (
-        output(clone(scaled).set_params(random_state=seed).fit(X, y), X + 0.3) for seed in seeds
-    )
-    assert_array_equal(first, second)
-    assert_array_equal(np.random.get_state()[1], before)  # noqa: NPY002
+    fitted = clone(estimator).set_params(random_state=random_state).fit(X, y)
+    return output(fitted, X + 0.3)
+
+
+@pytest.mark.parametrize("as_seed", [int, np.random.RandomState, np.random.default_rng])
+def test_the_seed_decides_the_result(scaled, as_seed):
+    first = output_with_seed(scaled, as_seed(1))
+    assert_array_equal(output_with_seed(scaled, as_seed(1)), first)
+    draws_nothing = isinstance(scaled, st.Quant)
+    assert np.array_equal(output_with_seed(scaled, as_seed(2)), first) == draws_nothing
+
+
+def test_no_seed_gives_a_new_result_each_time(scaled):
+    first = output_with_seed(scaled, None)
+    second = output_with_seed(scaled, None)
+    draws_nothing = isinstance(scaled, st.Quant)
+    assert np.array_equal(first, second) == draws_nothing
+
+
+def global_random_state():
+    """Most draws move only the position, so the key alone would not show them."""
+    _, key, position, *_ = np.random.get_state()  # noqa: NPY002
+    return key.tolist(), position
+
+
+@pytest.mark.parametrize("random_state", [1, None])
+def test_global_state_is_left_alone(scaled, random_state):
+    state = global_random_state()
+    environment = dict(os.environ)
+    output_with_seed(scaled, random_state)
+    assert global_random_state() == state
     assert dict(os.environ) == environment
 
 

@@ -1,12 +1,12 @@
 """Fits that do not hold all the features, and the memory budget."""
 
-import tracemalloc
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 import sprocket_ts as st
 from conftest import waves
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.testing import assert_allclose
 from sklearn.linear_model import Ridge
 from sklearn.metrics import balanced_accuracy_score, log_loss
@@ -96,13 +96,30 @@ def test_the_default_ensemble_shrinks_and_others_are_refused():
         st.MultiRocketClassifier(max_memory=30e6).fit(X, y)
 
 
+# Prints how far a fit and a prediction raise the resident memory, as a share of one copy of the windows.
+# VmHWM counts Rust's memory too, and unlike ru_maxrss it does not start from the parent's peak.
+MEASURE_WINDOWS = """
+import re, sys
+from pathlib import Path
+import numpy as np, sprocket_ts as st
+
+def resident_bytes(field):
+    status = Path("/proc/self/status").read_text()
+    return 1024 * int(re.search(field + r":\\s*(\\d+) kB", status)[1])
+
+recording = np.load(sys.argv[1], mmap_mode="r")
+windows = np.lib.stride_tricks.sliding_window_view(recording, 64, axis=0)
+y = windows[:, 0, 32] > 0
+before = resident_bytes("VmRSS")
+st.HydraClassifier(2, n_jobs=2).fit(windows, y).predict(windows)
+print((resident_bytes("VmHWM") - before) / windows.nbytes)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak memory from /proc")
 def test_windows_of_a_memory_map_are_not_copied(tmp_path):
-    recording = np.lib.format.open_memmap(tmp_path / "long.npy", "w+", np.int16, (20_000, 2))
-    recording[:] = np.random.default_rng(0).integers(-99, 99, recording.shape)
-    windows = sliding_window_view(recording, 100, axis=0)
-    y = windows[:, 0, 50] > 0
-    tracemalloc.start()
-    st.HydraClassifier(2).fit(windows, y).predict(windows)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < windows.nbytes / 4
+    path = tmp_path / "long.npy"
+    np.save(path, np.random.default_rng(0).integers(-99, 99, (100_000, 12), dtype=np.int16))
+    command = [sys.executable, "-c", MEASURE_WINDOWS, path]
+    printed = subprocess.run(command, stdout=subprocess.PIPE, timeout=300, check=True).stdout
+    assert float(printed) < 0.7  # the training sample and the outputs take about 0.3
