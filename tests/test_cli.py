@@ -102,10 +102,26 @@ def test_columns_are_matched_by_name_in_any_dialect(command):
 
 
 @pytest.mark.parametrize(
-    "model", ["sprocket", "rocket", "minirocket", "multirocket", "hydra", "ensemble", "quant", "nearest"]
+    ("name", "model"),
+    [
+        ("sprocket", st.SprocketClassifier(random_state=0)),
+        ("rocket", st.RocketClassifier(random_state=0)),
+        ("minirocket", st.MiniRocketClassifier(random_state=0)),
+        ("multirocket", st.MultiRocketClassifier(random_state=0)),
+        ("hydra", st.HydraClassifier(random_state=0)),
+        ("ensemble", st.EnsembleClassifier(random_state=0)),
+        ("quant", st.QuantClassifier(random_state=0)),
+        ("nearest", st.NearestNeighborClassifier()),
+    ],
 )
-def test_every_model(command, model):
-    assert json.loads(command(f"evaluate table.tsv table.tsv --model {model} --json"))["accuracy"] == 1
+def test_every_model(command, name, model):
+    new, truth = waves(30, 1, seed=1, noise=1)
+    np.savetxt("new.tsv", np.c_[truth, new[:, 0]], delimiter="\t")
+    results = json.loads(command(f"evaluate table.tsv new.tsv --model {name} --json"))
+    model.fit(*waves(30, 1))
+    assert results["accuracy"] == model.score(new, truth)
+    probabilities = model.predict_proba(new).clip(min=1e-15)  # as the report does
+    assert results["log_loss"] == pytest.approx(log_loss(truth, probabilities))
 
 
 def test_a_model_without_names_never_guesses_the_order(command):

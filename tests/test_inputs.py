@@ -13,11 +13,6 @@ def result(estimator, X, y, new=None):
     return output(seeded(estimator).fit(X, y), X if new is None else new)
 
 
-def assert_alike(found, expected):
-    """Equal but for rounding, which can move a point across a bias."""
-    assert np.isclose(found, expected, rtol=0.02, atol=0.02).mean() > 0.97
-
-
 def padded(cases, width):
     return np.array([np.pad(x, ((0, 0), (0, width - x.shape[1])), constant_values=np.nan) for x in cases])
 
@@ -105,20 +100,40 @@ def test_weights_drop_cases_and_name_classes_by_value(model):
 
 def test_one_case_and_one_case_a_class(ridge_classifier):
     X, y = waves(3)
-    assert_array_equal(ridge_classifier.fit(X, y).predict(X + 0.001).shape, [3])
+    ridge_classifier.fit(X, y)
+    # No left-out case can be right, so there is no ground for confidence.
+    assert_allclose(ridge_classifier.predict_proba(X + 0.001), np.full((3, 3), 1 / 3), atol=0.01)
+    # SPROCKET never learns from a case's distance to itself, so it need not know a lone case again.
+    if not any(isinstance(member, st.Sprocket) for member in ridge_classifier.transforms_):
+        assert_array_equal(ridge_classifier.predict(X + 0.001), y)
     assert_array_equal(st.EnsembleRegressor().fit(X[:1], [7.5]).predict(X), [7.5] * 3)
     assert st.Sprocket(4, n_prototypes=9).fit(X).n_features_out_ == 4 * 3
 
 
-def test_units_and_offsets_do_not_matter(scaled):
+def held_out_result(estimator, X, y):
+    return result(estimator, X[:20], y[:20], X[20:])
+
+
+def test_units_do_not_matter(scaled):
     X, y = waves(30)
-    expected = result(scaled, X[:20], y[:20], X[20:])
-    for Z in (X * 1e-9, X * 1e20, X * 1e-250, X * 1e250, X + 1e9, X * [[1], [1e6]], (X * 1e20).astype("f4")):
-        found = result(scaled, Z[:20], y[:20], Z[20:])
-        if isinstance(scaled, st.QuantClassifier):  # a tree's random cuts move with the last bit
-            assert_array_equal(found.argmax(axis=1), expected.argmax(axis=1))
-        else:
-            assert_alike(found, expected)
+    single = (X * 1e20).astype("f4")
+    X = single.astype(float) / 1e20  # so that every form below holds the same digits
+    expected = held_out_result(scaled, X, y)
+    for Z in (X * 1e-9, X * 1e20, X * 1e-250, X * 1e250, X * [[1], [1e6]], single):
+        assert_allclose(held_out_result(scaled, Z, y), expected, rtol=1e-6, atol=1e-6)
+
+
+def test_an_offset_does_not_matter(scaled):
+    X, y = waves(30)
+    expected = held_out_result(scaled, X, y)
+    found = held_out_result(scaled, X + 1e9, y)
+    # The offset rounds the values, which can move a rare point across a bias.
+    if hasattr(scaled, "transform"):
+        assert np.isclose(found, expected, rtol=1e-4, atol=1e-4).mean() > 0.999
+    elif isinstance(scaled, st.QuantClassifier):  # a tree's random cuts move with the last bit
+        assert_array_equal(found.argmax(axis=1), expected.argmax(axis=1))
+    else:
+        assert_allclose(found, expected, atol=5e-3)
 
 
 @pytest.mark.parametrize(("where", "value"), [(9, np.inf), (39, -np.inf), (slice(None), np.nan)])

@@ -60,6 +60,7 @@ def test_a_planted_bump_ranks_first(model):
 def test_explaining_another_class_and_a_padded_series():
     X, y = planted(40, 0)
     model = st.SprocketClassifier(64, lengths="pad", random_state=0).fit(X, y)
+    assert inspection.explain(model, X[1]).max() > 0
     assert_allclose(inspection.explain(model, X[1], target=0), -inspection.explain(model, X[1]))
     support = inspection.explain(model, np.pad(X[1, :, :80], ((0, 0), (0, 20)), constant_values=np.nan))
     assert_allclose(support, np.pad(inspection.explain(model, X[1, :, :80]), ((0, 0), (0, 20))))

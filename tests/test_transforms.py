@@ -15,9 +15,15 @@ def assert_matches_reference(transformer, channels, length):
     X = 5 + 3 * np.random.default_rng(length).standard_normal((12, channels, length))
     found = transformer.fit(X[:10]).transform(X[10:])
     close = np.isclose(found, reference.transform(transformer, X[:10], X[10:]), rtol=2e-4, atol=2e-4)
-    # Counts jump where an activation equals a bias or a rival but for rounding, as is common in tiny series.
-    counts = not isinstance(transformer, st.Sprocket | st.Quant)
-    assert close.mean() >= (1 if not counts else 0.999 if length > 3 else 0.9)
+    if isinstance(transformer, st.Sprocket | st.Quant):
+        assert close.all()
+    elif length <= 3:
+        # Counts jump where an activation equals a bias or a rival but for rounding, as it may in tiny series.
+        assert close.mean() >= 0.99
+    else:
+        # Such a tie is rare here, and does not strike the same column in both cases as a fault would.
+        assert close.mean() >= 0.999
+        assert close.any(axis=0).all()
 
 
 @pytest.mark.parametrize(("channels", "length"), SHAPES)
