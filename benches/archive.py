@@ -4,7 +4,9 @@ Each result is appended to a CSV as it comes, and a rerun skips what is there.
 """
 
 import argparse
+from functools import partial
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,7 +19,8 @@ def aeon_mr_hydra(random_state):
     from aeon.classification.convolution_based import MultiRocketHydraClassifier
 
     model = MultiRocketHydraClassifier(random_state=random_state)
-    model.fit(*st.datasets.make_cbf(9)).predict(st.datasets.make_cbf(9)[0])  # compiles it
+    X, y = st.datasets.make_cbf(9)
+    model.fit(X, y).predict(X)  # compiles it
     return model
 
 
@@ -36,39 +39,69 @@ MODELS = {
 }
 
 
-def parser(description, results):
-    found = argparse.ArgumentParser(description=description)
-    found.add_argument("folder", type=Path)
-    found.add_argument("--sets", type=Path, help="a CSV whose first column names the sets to run")
-    found.add_argument("--max-train", type=int, default=10**9, help="skip sets with more training cases")
-    found.add_argument("--seeds", type=int, default=1)
-    found.add_argument("--results", type=Path, default=Path(results))
-    return found
+class DataSet(NamedTuple):
+    X: Any
+    y: np.ndarray
+    X_test: Any
+    y_test: np.ndarray
+
+    def is_regression(self):
+        return self.y.dtype.kind == "f"
+
+    def is_plain(self):
+        """Whether it has equal lengths and no gaps."""
+        return all(isinstance(Z, np.ndarray) and not np.isnan(Z).any() for Z in (self.X, self.X_test))
+
+
+def parser(description, default_results):
+    """The options of every script that runs on archive sets."""
+    options = argparse.ArgumentParser(description=description)
+    options.add_argument("folder", type=Path)
+    options.add_argument("--sets", type=Path, help="a CSV whose first column names the sets to run")
+    options.add_argument("--max-train", type=int, default=10**9, help="skip sets with more training cases")
+    options.add_argument("--seeds", type=int, default=1)
+    options.add_argument("--results", type=Path, default=Path(default_results))
+    return options
+
+
+def read_split(folder, name, split):
+    return st.read(folder / name / f"{name}_{split}.ts")
+
+
+def set_names(args):
+    if args.sets:
+        return pd.read_csv(args.sets).iloc[:, 0]
+    return sorted(path.name for path in args.folder.iterdir())
 
 
 def data_sets(args):
-    """Each set's name and (X, y, X_test, y_test)."""
-    names = pd.read_csv(args.sets).iloc[:, 0] if args.sets else sorted(p.name for p in args.folder.iterdir())
-    for name in names:
-        X, y = st.read(args.folder / name / f"{name}_TRAIN.ts")
-        if len(X) <= args.max_train:
-            yield name, (X, y, *st.read(args.folder / name / f"{name}_TEST.ts"))
+    """Each set's name and `DataSet`."""
+    for name in set_names(args):
+        X, y = read_split(args.folder, name, "TRAIN")
+        if len(X) > args.max_train:
+            continue
+        X_test, y_test = read_split(args.folder, name, "TEST")
+        yield name, DataSet(X, y, X_test, y_test)
 
 
-def is_plain(X, _, X_test, __):
-    """Whether a set has equal lengths and no gaps."""
-    return all(isinstance(Z, np.ndarray) and not np.isnan(Z).any() for Z in (X, X_test))
+def trial(model, data):
+    """The score, log-loss and seconds of one fit and prediction. Only our classifiers get a log-loss."""
+    fit = timed(partial(model.fit, data.X, data.y))
+    is_ours = type(model).__module__.startswith("sprocket_ts")
+    if is_ours and hasattr(model, "classes_"):
+        prediction = timed(partial(model.predict_proba, data.X_test))
+        predicted = model.classes_[prediction.result.argmax(axis=1)]
+        loss = log_loss(data.y_test, prediction.result, labels=model.classes_)
+    else:
+        prediction = timed(partial(model.predict, data.X_test))
+        predicted = prediction.result
+        loss = np.nan
 
-
-def trial(model, X, y, X_test, y_test):
-    fit = timed(lambda: model.fit(X, y))[1]
-    ours = type(model).__module__.startswith("sprocket_ts") and hasattr(model, "classes_")
-    found, predict = timed(lambda: (model.predict_proba if ours else model.predict)(X_test))
-    if y.dtype.kind == "f":
-        return {"score": np.sqrt(np.mean((found - y_test) ** 2)), "loss": np.nan, "seconds": fit + predict}
-    loss = log_loss(y_test, found, labels=model.classes_) if ours else np.nan
-    labels = model.classes_[found.argmax(axis=1)] if ours else found
-    return {"score": np.mean(labels == y_test), "loss": loss, "seconds": fit + predict}
+    if data.is_regression():
+        score = np.sqrt(np.mean((predicted - data.y_test) ** 2))
+    else:
+        score = np.mean(predicted == data.y_test)
+    return {"score": score, "loss": loss, "seconds": fit.seconds + prediction.seconds}
 
 
 class Results:
@@ -77,21 +110,58 @@ class Results:
     KEY = ("dataset", "model", "seed")
 
     def __init__(self, path):
-        self.path, self.asked = path, set()
+        self.path = path
+        self.asked = set()
+        self.done = set()
         path.parent.mkdir(parents=True, exist_ok=True)
-        self.done = set(pd.read_csv(path).set_index(list(self.KEY)).index) if path.exists() else set()
+        if path.exists():
+            self.done.update(self._read().index)
+
+    def _read(self):
+        return pd.read_csv(self.path).set_index(list(self.KEY))
 
     def ensure(self, key, measure):
+        """Appends what `measure` returns, unless the file already has a row for `key`."""
         self.asked.add(key)
-        if key not in self.done:
-            entry = {**dict(zip(self.KEY, key, strict=True)), **measure()}
-            pd.DataFrame([entry]).to_csv(self.path, mode="a", header=not self.path.exists(), index=False)
-            self.done.add(key)
+        if key in self.done:
+            return
+        entry = dict(zip(self.KEY, key, strict=True)) | measure()
+        pd.DataFrame([entry]).to_csv(self.path, mode="a", header=not self.path.exists(), index=False)
+        self.done.add(key)
 
     def means(self):
         """What was asked for in this run, averaged over seeds: one row a set, columns (measure, model)."""
-        rows = pd.read_csv(self.path).set_index(list(self.KEY))
-        return rows[rows.index.isin(self.asked)].groupby(["dataset", "model"]).mean().unstack()
+        rows = self._read()
+        asked = rows[rows.index.isin(self.asked)]
+        return asked.groupby(["dataset", "model"]).mean().unstack()
+
+
+def is_regressor(model_name):
+    return model_name.endswith("regressor")
+
+
+def run(args, results):
+    for set_name, data in data_sets(args):
+        if args.plain and not data.is_plain():
+            continue
+        for model_name in args.models:
+            if is_regressor(model_name) != data.is_regression():
+                continue
+            for seed in range(args.seeds):
+                model = MODELS[model_name](random_state=seed).set_params(n_jobs=args.n_jobs)
+                results.ensure((set_name, model_name, seed), partial(trial, model, data))
+
+
+def report(args, means):
+    title = f"Means over sets and {args.seeds} seeds"
+    table(title, "model", "sets", "accuracy", "log-loss", "seconds in all")
+    for model_name in args.models:
+        scores = means["score", model_name].dropna()
+        loss = means["loss", model_name].mean()
+        seconds = means["seconds", model_name].sum()
+        # Each set's RMSE has a unit of its own, so they are listed rather than averaged.
+        summary = scores.round(5).to_dict() if is_regressor(model_name) else f"{scores.mean():.4f}"
+        row(model_name, len(scores), summary, loss, f"{seconds:.1f}")
 
 
 def main():
@@ -101,22 +171,8 @@ def main():
     options.add_argument("--n-jobs", type=int, default=-1)
     args = options.parse_args()
     results = Results(args.results)
-    for name, data in data_sets(args):
-        for model, seed in ((model, seed) for model in args.models for seed in range(args.seeds)):
-            if model.endswith("regressor") == (data[1].dtype.kind == "f") and (
-                not args.plain or is_plain(*data)
-            ):
-                estimator = MODELS[model](random_state=seed).set_params(n_jobs=args.n_jobs)
-                results.ensure((name, model, seed), lambda: trial(estimator, *data))  # noqa: B023
-
-    means = results.means()
-    table(
-        f"Means over sets and {args.seeds} seeds", "model", "sets", "accuracy", "log-loss", "seconds in all"
-    )
-    for model in args.models:
-        score, loss, seconds = (means[measure, model].dropna() for measure in ("score", "loss", "seconds"))
-        summary = score.round(5).to_dict() if model.endswith("regressor") else f"{score.mean():.4f}"
-        row(model, len(score), summary, loss.mean(), f"{seconds.sum():.1f}")
+    run(args, results)
+    report(args, results.means())
 
 
 if __name__ == "__main__":

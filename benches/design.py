@@ -4,6 +4,8 @@ Does hiding a prototype's zero distance to itself help? Do relative features sui
 the kernels chosen by the head better than a quarter drawn at random?
 """
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 import sprocket_ts as st
@@ -11,65 +13,112 @@ from archive import data_sets, parser
 from harness import row, table
 from sprocket_ts import _core
 
-
-def features(X, X_test, seed):
-    """(cases, kernels, prototypes) features: the training set raw and mended, and the test set."""
-    sprocket = st.Sprocket(random_state=seed).fit(X)
-    raw, rows = sprocket.transform(X), sprocket.state_["prototype_rows"]
-    own, mended = (sprocket.state_["prototype_cases"][rows.ravel()], np.arange(rows.size)), raw.copy()
-    mended[own] = np.inf
-    mended[own] = mended.min(axis=0)
-    return [block.reshape(-1, *rows.shape) for block in (raw, mended, sprocket.transform(X_test))]
+ALPHAS = np.logspace(-4, 2, 13)
 
 
-def head(known, new, aims, relative=True):
-    """The test scores, and how much the head relies on each kernel."""
-    blocks = [block.reshape(len(block), -1) for block in (known, new)]
+class Features(NamedTuple):
+    """Each is (cases, kernels, prototypes)."""
+
+    train_with_self_matches: np.ndarray
+    train: np.ndarray
+    test: np.ndarray
+
+
+class Head(NamedTuple):
+    test_scores: np.ndarray
+    reliance: np.ndarray  # on each kernel
+
+
+def hide_self_matches(features, state):
+    """A copy in which each prototype's distance to itself is the least distance of any other case to it."""
+    cases = state["prototype_cases"][state["prototype_rows"].ravel()]
+    columns = np.arange(len(cases))
+    hidden = features.copy()
+    hidden[cases, columns] = np.inf
+    hidden[cases, columns] = hidden.min(axis=0)
+    return hidden
+
+
+def sprocket_features(data, seed):
+    sprocket = st.Sprocket(random_state=seed).fit(data.X)
+    raw = sprocket.transform(data.X)
+    train = hide_self_matches(raw, sprocket.state_)
+    test = sprocket.transform(data.X_test)
+    shape = (-1, *sprocket.state_["prototype_rows"].shape)
+    return Features(raw.reshape(shape), train.reshape(shape), test.reshape(shape))
+
+
+def make_relative(features, column_means):
+    scaled = features / column_means
+    return scaled / scaled.mean(axis=1, keepdims=True)
+
+
+def fit_head(train, test, targets, relative=True):
+    kernels = train.shape[1]
+    train = train.reshape(len(train), -1)
+    test = test.reshape(len(test), -1)
     if relative:
-        blocks = [block / (blocks[0].mean(axis=0) + 1e-20) for block in blocks]
-        blocks = [block / block.mean(axis=1, keepdims=True) for block in blocks]
-    centre, spread = blocks[0].mean(axis=0), (blocks[0].std(axis=0) + 1e-12) * blocks[0].shape[1] ** 0.5
-    train, test = ((block - centre) / spread for block in blocks)
-    weights, intercepts, *_ = _core.ridge(train, aims, np.ones(len(aims)), np.logspace(-4, 2, 13), (2, None))
-    return test @ weights.T + intercepts, (weights**2).sum(axis=0).reshape(known.shape[1], -1).sum(axis=1)
+        column_means = train.mean(axis=0) + 1e-20
+        train = make_relative(train, column_means)
+        test = make_relative(test, column_means)
+    centre = train.mean(axis=0)
+    spread = (train.std(axis=0) + 1e-12) * train.shape[1] ** 0.5
+    train = (train - centre) / spread
+    test = (test - centre) / spread
+
+    weights = np.ones(len(targets))
+    coefficients, intercepts, *_ = _core.ridge(train, targets, weights, ALPHAS, (2, None))
+    reliance_on_columns = (coefficients**2).sum(axis=0)
+    reliance = reliance_on_columns.reshape(kernels, -1).sum(axis=1)
+    return Head(test @ coefficients.T + intercepts, reliance)
 
 
-def classify(X, y, X_test, y_test, seed):
-    raw, known, new = features(X, X_test, seed)
-    classes, indices = np.unique(y, return_inverse=True)
-    aims = 2 * np.eye(len(classes))[indices] - 1
+def classify(data, seed):
+    """The accuracy of each variant."""
+    features = sprocket_features(data, seed)
+    classes, indices = np.unique(data.y, return_inverse=True)
+    targets = 2 * np.eye(len(classes))[indices] - 1
 
-    def accuracy(train, *steps):
+    def accuracy(train, steps=()):
         """After keeping, at each step, that many of the kernels that the head relies on most."""
         kept = np.arange(train.shape[1])
-        for count in (*steps, None):
-            scores, reliance = head(train[:, kept], new[:, kept], aims)
-            kept = kept[np.argsort(-reliance)[:count]]
-        return np.mean(classes[scores.argmax(axis=1)] == y_test)
+        head = fit_head(train[:, kept], features.test[:, kept], targets)
+        for count in steps:
+            kept = kept[np.argsort(-head.reliance)[:count]]
+            head = fit_head(train[:, kept], features.test[:, kept], targets)
+        predicted = classes[head.test_scores.argmax(axis=1)]
+        return np.mean(predicted == data.y_test)
 
     return {
-        "the default": accuracy(known),
-        "own zeros left in": accuracy(raw),
-        "128 kernels at random": accuracy(known[:, :128]),
-        "128 chosen at once": accuracy(known, 128),
-        "128 chosen in four steps": accuracy(known, 362, 256, 181, 128),
+        "the default": accuracy(features.train),
+        "own zeros left in": accuracy(features.train_with_self_matches),
+        "128 kernels at random": accuracy(features.train[:, :128]),
+        "128 chosen at once": accuracy(features.train, steps=[128]),
+        "128 chosen in four steps": accuracy(features.train, steps=[362, 256, 181, 128]),
     }
 
 
-def regress(X, y, X_test, y_test, seed):
-    _, known, new = features(X, X_test, seed)
-    errors = (head(known, new, y[:, None], relative)[0][:, 0] - y_test for relative in (False, True))
-    return [np.sqrt(np.mean(error**2)) for error in errors]
+def regress(data, seed):
+    """The RMSE with standardised features, and with relative ones."""
+    features = sprocket_features(data, seed)
+    errors = []
+    for relative in (False, True):
+        head = fit_head(features.train, features.test, data.y[:, None], relative)
+        residuals = head.test_scores[:, 0] - data.y_test
+        errors.append(np.sqrt(np.mean(residuals**2)))
+    return errors
 
 
 def main():
-    args, accuracies = parser(__doc__, "results/design.csv").parse_args(), []
+    args = parser(__doc__, "results/design.csv").parse_args()
+    accuracies = []
     table("Regression RMSE, five seeds", "set", "standardised", "relative")
     for name, data in data_sets(args):
-        if data[1].dtype.kind == "f":
-            row(name, *np.mean([regress(*data, seed) for seed in range(5)], axis=0))
+        if data.is_regression():
+            errors = [regress(data, seed) for seed in range(5)]
+            row(name, *np.mean(errors, axis=0))
         else:
-            accuracies += [classify(*data, seed) for seed in range(args.seeds)]
+            accuracies += [classify(data, seed) for seed in range(args.seeds)]
     table(f"Classification, {len(accuracies) // args.seeds} sets", "variant", "mean accuracy")
     for variant, accuracy in pd.DataFrame(accuracies).mean().items():
         row(variant, f"{accuracy:.4f}")

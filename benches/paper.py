@@ -9,7 +9,7 @@ from itertools import cycle
 
 import pandas as pd
 import sprocket_ts as st
-from archive import Results, data_sets, is_plain, parser, trial
+from archive import DataSet, Results, data_sets, parser, trial
 from harness import row, table
 from matplotlib import pyplot
 from sklearn.linear_model import RidgeClassifierCV
@@ -26,19 +26,22 @@ ELASTIC_MIXES = {
 MIXES = ELASTIC_MIXES | {
     f"{name} + Euclidean": {**mix, "euclidean": 600} for name, mix in ELASTIC_MIXES.items()
 }
-RECIPES = {
-    "paper": lambda seed, **params: make_pipeline(
-        st.Sprocket(activation_std=None, random_state=seed, **params), RidgeClassifierCV()
-    ),
-    "ours": lambda seed, **params: st.SprocketClassifier(random_state=seed, **params),
-}
-# What the small sets run under each recipe.
-VARIANTS = {f"{d} {s}": {"distance": d, "selection": s} for d in DISTANCES for s in SELECTIONS}
-VARIANTS |= {name: {"distance": mix} for name, mix in MIXES.items()}
-VARIANTS |= {f"{count} kernels": {"n_kernels": count} for count in KERNELS}
+
+
+def paper_recipe(seed, **params):
+    sprocket = st.Sprocket(activation_std=None, random_state=seed, **params)
+    return make_pipeline(sprocket, RidgeClassifierCV())
+
+
+def our_recipe(seed, **params):
+    return st.SprocketClassifier(random_state=seed, **params)
+
+
+RECIPES = {"paper": paper_recipe, "ours": our_recipe}
 
 
 def ensemble(seed, name):
+    """The ensemble of the members that a name such as "MR-HY" lists."""
     members = {
         "MR": st.MultiRocket(),
         "HY": st.Hydra(),
@@ -48,95 +51,154 @@ def ensemble(seed, name):
     return st.EnsembleClassifier([members[part] for part in name.split("-")], random_state=seed)
 
 
-def eight(sprocket):
-    return ["MR", "HY", "MR-HY", "QUANT", *(name + sprocket for name in ("", "MR-", "HY-", "MR-HY-"))]
+def eight_classifiers(sprocket):
+    """The names of the paper's eight classifiers, with "SP" or "SPe" as their SPROCKET."""
+    return ["MR", "HY", "MR-HY", "QUANT", sprocket, f"MR-{sprocket}", f"HY-{sprocket}", f"MR-HY-{sprocket}"]
 
 
-CLASSIFIERS = {name: partial(ensemble, name=name) for name in eight("SP") + eight("SPe")}
-CLASSIFIERS |= {
-    "QUANT": lambda seed: st.QuantClassifier(random_state=seed),
-    "paper's recipe": RECIPES["paper"],
-}
-SMALL = {
-    f"{recipe} {name}": partial(RECIPES[recipe], **params)
-    for recipe in RECIPES
-    for name, params in VARIANTS.items()
-}
-BURSTS = {
+def models_for_all_sets():
+    """By name, what makes each model from a seed."""
+    names = eight_classifiers("SP") + eight_classifiers("SPe")
+    models = {name: partial(ensemble, name=name) for name in names}
+    models["QUANT"] = lambda seed: st.QuantClassifier(random_state=seed)
+    models["paper's recipe"] = paper_recipe
+    return models
+
+
+def models_for_small_sets():
+    """Likewise, for every variant of SPROCKET under each recipe."""
+    variants = {}
+    for distance in DISTANCES:
+        for selection in SELECTIONS:
+            variants[f"{distance} {selection}"] = {"distance": distance, "selection": selection}
+    for name, mix in MIXES.items():
+        variants[name] = {"distance": mix}
+    for count in KERNELS:
+        variants[f"{count} kernels"] = {"n_kernels": count}
+
+    models = {}
+    for recipe, make in RECIPES.items():
+        for variant, params in variants.items():
+            models[f"{recipe} {variant}"] = partial(make, **params)
+    return models
+
+
+MODELS_FOR_BURSTS = {
     "MiniRocket": lambda seed: st.MiniRocketClassifier(random_state=seed),
     "1-NN, Euclidean": lambda seed: st.NearestNeighborClassifier("euclidean"),
     "1-NN, DTW (10% band)": lambda seed: st.NearestNeighborClassifier("dtw", 0.1),
 }
 
 
-def is_small(X, _, X_test, __):
-    return len(X) <= 600 and (len(X) + len(X_test)) * X.shape[1] * X.shape[2] ** 1.5 <= 1e6
+def is_small(data):
+    cases, channels, length = data.X.shape
+    work = (cases + len(data.X_test)) * channels * length**1.5
+    return cases <= 600 and work <= 1e6
 
 
-def summary(means, names):
-    """Mean accuracy, mean rank and total seconds of some models, over the sets that all of them ran on."""
+def run_models(results, set_name, data, models, seeds):
+    for model_name, make in models.items():
+        for seed in seeds:
+            results.ensure((set_name, model_name, seed), partial(trial, make(seed), data))
+
+
+def run(args, results):
+    for name, data in data_sets(args):
+        if data.is_regression():
+            continue
+        run_models(results, name, data, models_for_all_sets(), range(args.seeds))
+        if data.is_plain() and is_small(data):
+            run_models(results, name, data, models_for_small_sets(), range(args.small_seeds))
+    for seed in range(3):
+        train = st.datasets.make_bursts(random_state=2 * seed)
+        test = st.datasets.make_bursts(random_state=2 * seed + 1)
+        run_models(results, "bursts", DataSet(*train, *test), MODELS_FOR_BURSTS, [seed])
+
+
+def summarise(means, names):
+    """Mean accuracy, mean rank and total seconds of some models, over the sets that all of them ran on.
+
+    The number of those sets comes second.
+    """
     scores = means["score"][names].dropna()
-    ranks, seconds = scores.round(9).rank(axis=1, ascending=False), means["seconds"].loc[scores.index, names]
-    return pd.DataFrame({"accuracy": scores.mean(), "rank": ranks.mean(), "seconds": seconds.sum()}), len(
-        scores
-    )
+    ranks = scores.round(9).rank(axis=1, ascending=False)
+    seconds = means["seconds"].loc[scores.index, names]
+    summary = pd.DataFrame({"accuracy": scores.mean(), "rank": ranks.mean(), "seconds": seconds.sum()})
+    return summary, len(scores)
 
 
-def report(means, published):
-    def both(name):
-        return [f"{means['score', f'{recipe} {name}'].mean():.3f}" for recipe in RECIPES]
+def accuracy_by_recipe(means, variant):
+    return [f"{means['score', f'{recipe} {variant}'].mean():.3f}" for recipe in RECIPES]
 
-    count = means["score", "ours msm random"].count()
-    table(f"Distances and prototypes, {count} small sets (paper / ours)", "distance", *SELECTIONS, "seconds")
-    for name in DISTANCES:
-        row(
-            name,
-            *(" / ".join(both(f"{name} {s}")) for s in SELECTIONS),
-            means["seconds", f"ours {name} random"].sum(),
-        )
-    for title, names in (("mix", MIXES), ("kernels", [f"{count} kernels" for count in KERNELS])):
-        table(f"By {title}, {count} small sets", title, "paper", "ours", "seconds")
-        for name in names:
-            row(name.removesuffix(" kernels"), *both(name), means["seconds", f"ours {name}"].sum())
-    for sprocket, title in (("SP", "MSM"), ("SPe", "Euclidean")):
-        found, count = summary(means, eight(sprocket))
-        table(
-            f"The eight classifiers with {title} SPROCKET, {count} sets",
-            "model",
-            "accuracy",
-            "mean rank",
-            "seconds",
-        )
-        for name, (accuracy, rank, seconds) in found.sort_values("rank").iterrows():
+
+def report_small_sets(means):
+    def our_seconds(variant):
+        return means["seconds", f"ours {variant}"].sum()
+
+    sets = means["score", "ours msm random"].count()
+    table(f"Distances and prototypes, {sets} small sets (paper / ours)", "distance", *SELECTIONS, "seconds")
+    for distance in DISTANCES:
+        cells = [" / ".join(accuracy_by_recipe(means, f"{distance} {selection}")) for selection in SELECTIONS]
+        row(distance, *cells, our_seconds(f"{distance} random"))
+
+    table(f"By mix, {sets} small sets", "mix", "paper", "ours", "seconds")
+    for mix in MIXES:
+        row(mix, *accuracy_by_recipe(means, mix), our_seconds(mix))
+
+    table(f"By kernels, {sets} small sets", "kernels", "paper", "ours", "seconds")
+    for count in KERNELS:
+        variant = f"{count} kernels"
+        row(count, *accuracy_by_recipe(means, variant), our_seconds(variant))
+
+
+def report_eight_classifiers(means):
+    for sprocket, distance in (("SP", "MSM"), ("SPe", "Euclidean")):
+        summary, sets = summarise(means, eight_classifiers(sprocket))
+        title = f"The eight classifiers with {distance} SPROCKET, {sets} sets"
+        table(title, "model", "accuracy", "mean rank", "seconds")
+        for name, (accuracy, rank, seconds) in summary.sort_values("rank").iterrows():
             row(name, f"{accuracy:.4f}", rank, seconds)
+
+
+def report_paper_recipe(means, sets_path):
+    """The CSV that names the sets may also hold the authors' figures for them."""
     scores = means["score"][["paper's recipe", "SP"]].dropna()
-    if published is not None and "msm_run.sprocket" in published:
-        scores = scores.join(published["msm_run.sprocket"].rename("the authors' figures"))
-    table(f"The paper's recipe, {len(scores)} sets", *scores)
+    if sets_path:
+        published = pd.read_csv(sets_path, index_col=0)
+        if "msm_run.sprocket" in published:
+            scores = scores.join(published["msm_run.sprocket"].rename("the authors' figures"))
+    table(f"The paper's recipe, {len(scores)} sets", *scores.columns)
     row(*(f"{score:.4f}" for score in scores.mean()))
+
+
+def report_bursts(means):
     table("Bursts", "model", "accuracy", "seconds")
-    for name in BURSTS:
+    for name in MODELS_FOR_BURSTS:
         row(name, means["score", name].mean(), means["seconds", name].mean())
+
+
+def draw_accuracy_by_time(means, axes):
+    summary, sets = summarise(means, list(models_for_all_sets()))
+    markers = cycle("os^Dv")
+    colours = cycle(f"C{index}" for index in range(7))
+    for name, model in summary.sort_values("accuracy", ascending=False).iterrows():
+        axes.plot(model["seconds"], model["accuracy"], next(markers), label=name, color=next(colours))
+    axes.set(xlabel=f"seconds to fit and predict {sets} sets", ylabel="mean accuracy", xlim=0)
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+
+
+def draw_accuracy_by_kernels(means, axes):
+    for recipe in RECIPES:
+        accuracies = [means["score", f"{recipe} {count} kernels"].mean() for count in KERNELS]
+        axes.plot(KERNELS, accuracies, "o-", label=recipe)
+    axes.set(xscale="log", xlabel="kernels", ylabel="mean accuracy on the small sets")
+    axes.legend(title="recipe", frameon=False)
 
 
 def draw(means, path):
     figure, (left, right) = pyplot.subplots(1, 2, figsize=(11, 4), width_ratios=[4, 3], layout="constrained")
-    found, count = summary(means, list(CLASSIFIERS))
-    colours = cycle(f"C{index}" for index in range(7))
-    ranked = found.sort_values("accuracy", ascending=False)
-    for marker, (name, (accuracy, _, seconds)) in zip(cycle("os^Dv"), ranked.iterrows()):
-        left.plot(seconds, accuracy, marker, label=name, color=next(colours))
-    left.set(xlabel=f"seconds to fit and predict {count} sets", ylabel="mean accuracy", xlim=0)
-    left.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
-    for recipe in RECIPES:
-        right.plot(
-            KERNELS,
-            [means["score", f"{recipe} {count} kernels"].mean() for count in KERNELS],
-            "o-",
-            label=recipe,
-        )
-    right.set(xscale="log", xlabel="kernels", ylabel="mean accuracy on the small sets")
-    right.legend(title="recipe", frameon=False)
+    draw_accuracy_by_time(means, left)
+    draw_accuracy_by_kernels(means, right)
     figure.savefig(path, dpi=110)
 
 
@@ -145,23 +207,14 @@ def main():
     options.add_argument("--small-seeds", type=int, default=3, help="seeds for the small sets")
     args = options.parse_args()
     results = Results(args.results)
+    run(args, results)
 
-    def run(name, data, models, seeds):
-        for model, seed in ((model, seed) for model in models for seed in range(seeds)):
-            results.ensure((name, model, seed), partial(trial, models[model](seed), *data(seed)))
-
-    for name, data in data_sets(args):
-        if data[1].dtype.kind != "f":
-            run(name, lambda _, data=data: data, CLASSIFIERS, args.seeds)
-            if is_plain(*data) and is_small(*data):
-                run(name, lambda _, data=data: data, SMALL, args.small_seeds)
-    bursts = st.datasets.make_bursts
-    run(
-        "bursts", lambda seed: (*bursts(random_state=2 * seed), *bursts(random_state=2 * seed + 1)), BURSTS, 3
-    )
-
-    report(results.means(), pd.read_csv(args.sets, index_col=0) if args.sets else None)
-    draw(results.means(), args.results.with_suffix(".png"))
+    means = results.means()
+    report_small_sets(means)
+    report_eight_classifiers(means)
+    report_paper_recipe(means, args.sets)
+    report_bursts(means)
+    draw(means, args.results.with_suffix(".png"))
 
 
 if __name__ == "__main__":

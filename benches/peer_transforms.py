@@ -13,7 +13,8 @@ class Cython:
     """sktime-cython's pair of functions as an estimator."""
 
     def __init__(self, fit, transform):
-        self._fit, self._transform = fit, transform
+        self._fit = fit
+        self._transform = transform
 
     def fit(self, X):
         self.parameters = self._fit(X, random_state=0)
@@ -23,6 +24,7 @@ class Cython:
         return self._transform(X, self.parameters)
 
 
+# For each of our transforms, what makes each peer's.
 PEERS = {
     st.Rocket: {"aeon": aeon.Rocket},
     st.MultiRocket: {

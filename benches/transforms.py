@@ -1,6 +1,7 @@
 """The ROCKET family and QUANT on one thread, beside the faster of aeon (warm) and sktime-cython."""
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import sprocket_ts as st
@@ -8,12 +9,28 @@ from aeon.classification.convolution_based import MultiRocketHydraClassifier
 from harness import row, seconds, table, times, walks
 from peer_transforms import PEERS
 
+# Channels and length.
 SHAPES = [(1, 50), (1, 150), (1, 500), (1, 2000), (6, 100), (3, 500)]
 
 
-def measure(transformer, X, cases):
-    """Seconds to fit, and to transform each of `cases` series."""
-    return seconds(partial(transformer.fit, X)), seconds(partial(transformer.transform, X[:cases])) / cases
+class Seconds(NamedTuple):
+    """The time to fit, and to transform one series of a batch."""
+
+    fit: float
+    transform: float
+
+
+def measure(transformer, X, batch):
+    fit = seconds(partial(transformer.fit, X))
+    transform = seconds(partial(transformer.transform, X[:batch])) / batch
+    return Seconds(fit, transform)
+
+
+def batch_size(cls, length):
+    """Fewer series where the peers are slow."""
+    if cls in (st.MiniRocket, st.Quant):
+        return 128
+    return 64 if length <= 150 else 16
 
 
 def check_quant():
@@ -25,27 +42,40 @@ def check_quant():
     print("Quant's features match aeon's.")
 
 
-def main():
-    check_quant()
+def compare_transforms():
     table("Transforms", "transform", "channels x length", "ms a series", "fastest peer", "transform", "fit")
-    for ours, peers in PEERS.items():
+    for cls, peers in PEERS.items():
         for channels, length in SHAPES:
             X = walks(128, channels, length)
-            cases = 128 if ours in (st.MiniRocket, st.Quant) else 64 if length <= 150 else 16
-            fit, transform = measure(ours(n_jobs=1, random_state=0), X, cases)
-            theirs = {name: measure(peer(), X, cases) for name, peer in peers.items()}
-            fastest = min(theirs, key=lambda name: theirs[name][1])
-            ratios = times(theirs[fastest][1] / transform), times(min(t[0] for t in theirs.values()) / fit)
-            row(ours.__name__, f"{channels} x {length}", 1e3 * transform, fastest, *ratios)
+            batch = batch_size(cls, length)
+            ours = measure(cls(n_jobs=1, random_state=0), X, batch)
+            theirs = {name: measure(make(), X, batch) for name, make in peers.items()}
+            fastest = min(theirs, key=lambda name: theirs[name].transform)
+            transform_ratio = times(theirs[fastest].transform / ours.transform)
+            fit_ratio = times(min(peer.fit for peer in theirs.values()) / ours.fit)
+            shape = f"{channels} x {length}"
+            row(cls.__name__, shape, 1e3 * ours.transform, fastest, transform_ratio, fit_ratio)
 
-    table(
-        "Default ensemble predicting one series, beside aeon's MR-Hydra", "channels x length", "ms", "ratio"
-    )
+
+def seconds_to_predict_one(model, X):
+    model.fit(X, np.arange(len(X)) % 2)
+    return seconds(partial(model.predict, X[:1]))
+
+
+def compare_one_prediction():
+    title = "Default ensemble predicting one series, beside aeon's MR-Hydra"
+    table(title, "channels x length", "ms", "ratio")
     for channels, length in SHAPES:
         X = walks(100 if length <= 500 else 30, channels, length)
-        models = st.EnsembleClassifier(n_jobs=1), MultiRocketHydraClassifier()
-        mine, theirs = (seconds(partial(m.fit(X, np.arange(len(X)) % 2).predict, X[:1])) for m in models)
-        row(f"{channels} x {length}", 1e3 * mine, times(theirs / mine))
+        ours = seconds_to_predict_one(st.EnsembleClassifier(n_jobs=1), X)
+        theirs = seconds_to_predict_one(MultiRocketHydraClassifier(), X)
+        row(f"{channels} x {length}", 1e3 * ours, times(theirs / ours))
+
+
+def main():
+    check_quant()
+    compare_transforms()
+    compare_one_prediction()
 
 
 if __name__ == "__main__":
