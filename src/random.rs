@@ -17,7 +17,8 @@ impl Random {
     /// The stream of item `index`, which is independent of every other item's.
     pub(crate) fn new(seed: u64, purpose: Purpose, index: usize) -> Self {
         let mut generator = ChaCha8Rng::seed_from_u64(seed);
-        generator.set_stream((purpose as u64) << 56 | index as u64);
+        let first_of_purpose = (purpose as u64) << 56;
+        generator.set_stream(first_of_purpose | index as u64);
         Self(generator)
     }
 
@@ -45,6 +46,8 @@ impl Random {
     pub(crate) fn centred_normals(&mut self, weights: &mut [f32]) {
         weights.fill_with(|| self.0.sample(rand_distr::StandardNormal));
         let mean = weights.iter().sum::<f32>() / weights.len() as f32;
-        weights.iter_mut().for_each(|weight| *weight -= mean);
+        for weight in weights {
+            *weight -= mean;
+        }
     }
 }

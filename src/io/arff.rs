@@ -8,7 +8,8 @@ use super::dataset::Dataset;
 use super::text::{
     Directive, Line, class_name, enclosed, fields, read_header, require, shown, split_first, unquoted,
 };
-use crate::{Message, Result};
+use crate::Result;
+use crate::error::Message;
 
 /// In a flat file, a numeric attribute is the target only if its name says so.
 const TARGET_NAMES: [&str; 7] = ["target", "class", "label", "y", "classattribute", "classval", "response"];

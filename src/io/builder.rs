@@ -4,7 +4,8 @@ use ndarray::{Axis, aview1};
 
 use super::dataset::Dataset;
 use super::text::{Line, require};
-use crate::{Message, Result, Targets};
+use crate::error::Message;
+use crate::{Result, Targets};
 
 /// A [`Dataset`] in the making. A parser pushes values, and says where each channel and each case ends.
 #[derive(Default)]

@@ -13,7 +13,8 @@ pub use dataset::Dataset;
 pub use table::TableFormat;
 pub use text::class_name;
 
-use crate::{Error, Message, Result};
+use crate::error::Message;
+use crate::{Error, Result};
 use text::Directive;
 
 /// Reads a UTF-8 data file. Its content, not its name, tells which format it has.

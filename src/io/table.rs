@@ -5,8 +5,8 @@ use super::dataset::Dataset;
 use super::text::{
     HOW_TO_WRITE_A_GAP, Line, class_name, number_or_gap, require, shown, split_first, unquoted,
 };
-use crate::error::bad_parameter;
-use crate::{Message, Remedy, Result};
+use crate::Result;
+use crate::error::{Message, Remedy, bad_parameter};
 
 /// Advice for a line that may be a title or a header.
 const NO_HEADER: &str =

@@ -1,6 +1,7 @@
 //! Lines, numbers and labels, as all the formats write them.
 
-use crate::{Error, Message, Result};
+use crate::error::Message;
+use crate::{Error, Result};
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 const QUOTES: [char; 2] = ['"', '\''];

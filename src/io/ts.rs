@@ -6,7 +6,8 @@ use std::collections::HashSet;
 use super::builder::{Builder, Shape};
 use super::dataset::Dataset;
 use super::text::{Directive, Line, class_name, read_header, require, shown};
-use crate::{Message, Result};
+use crate::Result;
+use crate::error::Message;
 
 pub(super) fn parse<'a>(mut lines: impl Iterator<Item = Line<'a>>) -> Result<Dataset> {
     let mut header = Header::default();

@@ -1,7 +1,7 @@
 //! What every call from Python needs: settings in, errors out, and the GIL released between.
 
-use std::cell::Cell;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use pyo3::exceptions::{PyKeyboardInterrupt, PyOSError, PyValueError};
 use pyo3::prelude::*;
@@ -61,13 +61,15 @@ impl Run {
             self.1.as_ref().map_or(Ok(()), |tell| tell.call1(py, (done, total)).map(drop))
         };
         let (result, progress) = py.detach(|| {
-            let raised = Cell::new(None);
+            let raised = OnceLock::new();
             let monitor = |progress| {
                 let outcome = Python::try_attach(|py| py.check_signals().and_then(|()| tell(py, progress)));
-                outcome.unwrap_or(Ok(())).map_err(|error| raised.set(Some(error))).is_ok()
+                outcome.unwrap_or(Ok(())).map_err(|error| raised.set(error)).is_ok()
             };
             let context = Context::new(self.0).with_monitor(&monitor);
-            (job(&context).map_err(|error| raised.take().unwrap_or_else(|| error.into())), context.progress())
+            let result = job(&context);
+            let progress = context.progress();
+            (result.map_err(|error| raised.into_inner().unwrap_or_else(|| error.into())), progress)
         });
         result.and_then(|value| tell(py, progress).map(|()| value))
     }

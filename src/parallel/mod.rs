@@ -1,13 +1,15 @@
 //! Threads, cancellation and progress.
 
-use std::cell::{Cell, RefCell};
-use std::rc::Rc;
+mod pool;
+
+use std::cell::Cell;
+use std::fmt;
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{LazyLock, Mutex};
 use std::time::{Duration, Instant};
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
-
+use self::pool::pool;
 use crate::{Error, Result, SimdLevel};
 
 const MAX_THREADS: usize = 1024;
@@ -16,7 +18,7 @@ const TINY_JOB: f64 = 100_000.0;
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 /// How far a long call has come.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Progress {
     /// Cases finished. A fit goes on to solve for its head after the last one.
     pub done: usize,
@@ -26,7 +28,8 @@ pub struct Progress {
 
 /// What a long call runs with: threads, an instruction set, and a monitor that can stop it.
 ///
-/// Results never depend on the number of threads.
+/// Results never depend on the number of threads. A context can be sent to another thread, and serves one
+/// call at a time: clone it for calls that run at once.
 ///
 /// ```
 /// use sprocket_ts::{Context, Progress};
@@ -38,14 +41,33 @@ pub struct Progress {
 /// let context = Context::new(4).with_monitor(&report);
 /// assert_eq!(context.threads(), 4);
 /// ```
+#[derive(Clone)]
 pub struct Context<'a> {
     threads: usize,
     /// The most tasks in flight.
     limit: Cell<usize>,
     simd: SimdLevel,
-    monitor: Option<&'a dyn Fn(Progress) -> bool>,
+    monitor: Option<&'a (dyn Fn(Progress) -> bool + Sync)>,
     progress: Cell<Progress>,
     polled: Cell<Option<Instant>>,
+}
+
+impl fmt::Debug for Context<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Context")
+            .field("threads", &self.threads)
+            .field("simd", &self.simd.name())
+            .field("progress", &self.progress())
+            .finish_non_exhaustive()
+    }
+}
+
+/// The positive number of threads that an environment variable starts with.
+fn thread_cap(variable: &str) -> Option<usize> {
+    let value = std::env::var(variable).ok()?;
+    let first = value.split(',').next()?;
+    let threads: usize = first.trim().parse().ok()?;
+    (threads > 0).then_some(threads)
 }
 
 impl Default for Context<'_> {
@@ -53,14 +75,16 @@ impl Default for Context<'_> {
     /// stood at the first call.
     fn default() -> Self {
         static THREADS: LazyLock<usize> = LazyLock::new(|| {
-            let cap =
-                |name| std::env::var(name).ok()?.split(',').next()?.trim().parse().ok().filter(|&n| n > 0);
             let cores = std::thread::available_parallelism().map_or(1, usize::from);
-            cap("RAYON_NUM_THREADS").or_else(|| cap("OMP_NUM_THREADS")).map_or(cores, |cap| cores.min(cap))
+            let cap = thread_cap("RAYON_NUM_THREADS").or_else(|| thread_cap("OMP_NUM_THREADS"));
+            cores.min(cap.unwrap_or(cores))
         });
         Self::new(*THREADS)
     }
 }
+
+/// Takes the next task and does it. It gives the task's number and outcome, or `None` if none is left.
+type Step<'a> = dyn Fn() -> Option<(usize, Result<()>)> + Sync + 'a;
 
 impl<'a> Context<'a> {
     /// A context with this many threads, the calling one among them.
@@ -77,7 +101,7 @@ impl<'a> Context<'a> {
 
     /// Calls `monitor` on the calling thread, up to twenty times a second. When it returns false, the call
     /// ends with [`Error::Cancelled`].
-    pub fn with_monitor(self, monitor: &'a dyn Fn(Progress) -> bool) -> Self {
+    pub fn with_monitor(self, monitor: &'a (dyn Fn(Progress) -> bool + Sync)) -> Self {
         Self { monitor: Some(monitor), ..self }
     }
 
@@ -111,19 +135,27 @@ impl<'a> Context<'a> {
 
     /// Runs `job` with at most `tasks` tasks in flight, which bounds their memory on any machine.
     pub(crate) fn limited<T>(&self, tasks: usize, job: impl FnOnce() -> T) -> T {
-        let (before, result) = (self.limit.replace(tasks), job());
+        let before = self.limit.replace(tasks);
+        let result = job();
         self.limit.set(before);
         result
     }
 
-    fn poll(&self) -> Result<()> {
+    /// Asks the monitor whether to go on, if it is time to.
+    pub(crate) fn poll(&self) -> Result<()> {
         let Some(monitor) = self.monitor else { return Ok(()) };
         let now = Instant::now();
-        match self.polled.get() {
-            Some(last) if now - last < POLL_INTERVAL => return Ok(()),
-            Some(_) if !monitor(self.progress.get()) => return Err(Error::Cancelled),
-            _ => self.polled.set(Some(now)),
+        let Some(last) = self.polled.get() else {
+            self.polled.set(Some(now));
+            return Ok(());
+        };
+        if now - last < POLL_INTERVAL {
+            return Ok(());
         }
+        if !monitor(self.progress.get()) {
+            return Err(Error::Cancelled);
+        }
+        self.polled.set(Some(now));
         Ok(())
     }
 
@@ -138,16 +170,34 @@ impl<'a> Context<'a> {
         work: impl Fn(T) -> Result<()> + Sync,
     ) -> Result<()> {
         let tasks = tasks.into_iter();
-        let threads = tasks.size_hint().1.unwrap_or(usize::MAX).min(self.threads).min(self.limit.get());
+        let most_tasks = tasks.size_hint().1.unwrap_or(usize::MAX);
+        let threads = if cost < TINY_JOB { 1 } else { self.threads.min(most_tasks).min(self.limit.get()) };
         let queue = Mutex::new(tasks.enumerate());
-        self.drain(if cost < TINY_JOB { 1 } else { threads }, &|| {
+        self.drain(threads, &|| {
             let (number, task) = queue.lock().expect("no task panicked").next()?;
             Some((number, work(task)))
         })
     }
 
-    fn drain(&self, threads: usize, step: &(dyn Fn() -> Option<(usize, Result<()>)> + Sync)) -> Result<()> {
-        let (stop, failures) = (AtomicBool::new(false), Mutex::new(Vec::new()));
+    /// As [`Self::run`], with each task's result, in order.
+    pub(crate) fn map<T, R: Send>(
+        &self,
+        cost: f64,
+        tasks: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator + Send>,
+        work: impl Fn(T) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
+        let tasks = tasks.into_iter();
+        let mut results: Vec<Option<R>> = (0..tasks.len()).map(|_| None).collect();
+        self.run(cost, tasks.zip(&mut results), |(task, result)| {
+            *result = Some(work(task)?);
+            Ok(())
+        })?;
+        Ok(results.into_iter().map(|result| result.expect("every task was done")).collect())
+    }
+
+    fn drain(&self, threads: usize, step: &Step) -> Result<()> {
+        let stop = AtomicBool::new(false);
+        let failures = Mutex::new(Vec::new());
         let take_tasks = |poll: &dyn Fn() -> Result<()>| {
             while !stop.load(Relaxed) {
                 let Some((number, outcome)) = step() else { break };
@@ -157,49 +207,25 @@ impl<'a> Context<'a> {
                 }
             }
         };
-        match (threads > 1).then(|| pool(self.threads - 1)).flatten() {
+        let helpers = if threads > 1 { pool(self.threads - 1) } else { None };
+        match helpers {
             None => take_tasks(&|| self.poll()),
-            Some(pool) => pool.in_place_scope(|scope| {
-                (1..threads).for_each(|_| scope.spawn(|_| take_tasks(&|| Ok(()))));
+            Some(helpers) => helpers.in_place_scope(|scope| {
+                for _ in 1..threads {
+                    scope.spawn(|_| take_tasks(&|| Ok(())));
+                }
                 take_tasks(&|| self.poll());
             }),
         }
         let failures = failures.into_inner().expect("no task panicked");
-        failures.into_iter().min_by_key(|failure| failure.0).map_or(Ok(()), |(_, error)| Err(error))
-    }
-}
-
-/// A pool, and the process whose threads it holds.
-struct OwnedPool(u32, Option<Rc<ThreadPool>>);
-
-impl Drop for OwnedPool {
-    fn drop(&mut self) {
-        if self.0 != std::process::id() {
-            // In a forked child the threads are gone and their locks may be held for ever.
-            std::mem::forget(self.1.take());
+        match failures.into_iter().min_by_key(|(number, _)| *number) {
+            Some((_, error)) => Err(error),
+            None => Ok(()),
         }
     }
-}
-
-/// The calling thread's pool of helpers, or `None` if the system will start no threads.
-///
-/// Each calling thread keeps its own, so no lock is shared that a fork could catch held.
-fn pool(helpers: usize) -> Option<Rc<ThreadPool>> {
-    thread_local!(static POOL: RefCell<OwnedPool> = const { RefCell::new(OwnedPool(0, None)) });
-    POOL.with_borrow_mut(|owned| {
-        let process = std::process::id();
-        if owned.0 != process || owned.1.as_ref().is_none_or(|pool| pool.current_num_threads() != helpers) {
-            *owned =
-                OwnedPool(process, ThreadPoolBuilder::new().num_threads(helpers).build().ok().map(Rc::new));
-        }
-        owned.1.clone()
-    })
 }
 
 /// `0..total` cut into ranges of `size`; the last may be shorter.
-pub(crate) fn ranges(
-    total: usize,
-    size: usize,
-) -> impl ExactSizeIterator<Item = std::ops::Range<usize>> + Clone {
+pub(crate) fn ranges(total: usize, size: usize) -> impl ExactSizeIterator<Item = Range<usize>> + Clone {
     (0..total).step_by(size).map(move |start| start..total.min(start + size))
 }
