@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use safetensors::Dtype;
 
@@ -42,61 +43,62 @@ pub(crate) struct Array<'a> {
     pub bytes: Cow<'a, [u8]>,
 }
 
+/// Arrays by name. Those read from a file borrow its bytes.
 #[derive(Default)]
-pub(crate) struct Arrays<'a>(pub BTreeMap<String, Array<'a>>);
+pub(crate) struct Arrays<'a> {
+    pub by_name: BTreeMap<String, Array<'a>>,
+}
 
 impl Arrays<'_> {
     pub(crate) fn put<T: Stored>(&mut self, name: &str, shape: &[usize], values: &[T]) {
         let bytes = bytemuck::cast_slice(values).to_vec().into();
-        self.0.insert(name.into(), Array { dtype: T::DTYPE, shape: shape.to_vec(), bytes });
+        self.by_name.insert(name.into(), Array { dtype: T::DTYPE, shape: shape.to_vec(), bytes });
     }
 
     /// Adds all of `other`, with `prefix` before each name.
     pub(crate) fn nest(&mut self, prefix: &str, other: Self) {
-        self.0.extend(other.0.into_iter().map(|(name, array)| (format!("{prefix}{name}"), array)));
+        for (name, array) in other.by_name {
+            self.by_name.insert(format!("{prefix}{name}"), array);
+        }
     }
 
-    /// Takes out what [`Self::nest`] added.
-    pub(crate) fn unnest(&mut self, prefix: &str) -> Self {
-        let names: Vec<_> = self.0.keys().filter(|name| name.starts_with(prefix)).cloned().collect();
-        Self(
-            names
-                .iter()
-                .filter_map(|name| Some((name[prefix.len()..].into(), self.0.remove(name)?)))
-                .collect(),
-        )
+    /// The arrays that [`Self::nest`] added, under their own names.
+    pub(crate) fn nested(&self, prefix: &str) -> Arrays<'_> {
+        let mut by_name = BTreeMap::new();
+        for (name, array) in &self.by_name {
+            if let Some(name) = name.strip_prefix(prefix) {
+                let bytes = Cow::Borrowed(&*array.bytes);
+                by_name.insert(name.into(), Array { dtype: array.dtype, shape: array.shape.clone(), bytes });
+            }
+        }
+        Arrays { by_name }
     }
 
     /// The size of an array along `axis`, which is at least 1.
     pub(crate) fn size(&self, name: &str, axis: usize) -> Result<usize> {
-        let array = self.0.get(name).filter(|array| !array.bytes.is_empty());
-        array.and_then(|array| array.shape.get(axis).copied()).ok_or_else(|| unusable(name))
+        match self.by_name.get(name) {
+            Some(array) if !array.bytes.is_empty() && axis < array.shape.len() => Ok(array.shape[axis]),
+            _ => Err(unusable(name)),
+        }
     }
 
     /// An array of exactly this type and shape, all of it finite.
     pub(crate) fn get<T: Stored>(&self, name: &str, shape: &[usize]) -> Result<Vec<T>> {
-        let array = self.0.get(name).filter(|array| array.dtype == T::DTYPE && array.shape == shape);
-        let values: Vec<T> = bytemuck::pod_collect_to_vec(&array.ok_or_else(|| unusable(name))?.bytes);
-        if values.iter().fold(true, |all, value| all & value.is_usable()) {
-            Ok(values)
-        } else {
-            Err(unusable(name))
+        let array = self.by_name.get(name).ok_or_else(|| unusable(name))?;
+        if array.dtype != T::DTYPE || array.shape != shape {
+            return Err(unusable(name));
         }
+        let values: Vec<T> = bytemuck::pod_collect_to_vec(&array.bytes);
+        // This never stops early, so that the compiler can vectorise it.
+        let all_usable = values.iter().fold(true, |all, value| all & value.is_usable());
+        if all_usable { Ok(values) } else { Err(unusable(name)) }
     }
 
     /// An array of whole numbers that all lie in `range`.
-    pub(crate) fn within(
-        &self,
-        name: &str,
-        shape: &[usize],
-        range: std::ops::Range<usize>,
-    ) -> Result<Vec<u32>> {
+    pub(crate) fn within(&self, name: &str, shape: &[usize], range: Range<usize>) -> Result<Vec<u32>> {
         let values: Vec<u32> = self.get(name, shape)?;
-        if values.iter().all(|&value| range.contains(&(value as usize))) {
-            Ok(values)
-        } else {
-            Err(unusable(name))
-        }
+        let all_within = values.iter().all(|&value| range.contains(&(value as usize)));
+        if all_within { Ok(values) } else { Err(unusable(name)) }
     }
 }
 

@@ -55,7 +55,7 @@ enum Content {
 fn checksum(settings: &str, arrays: &Arrays) -> Vec<u8> {
     let mut hash = Xxh3::new();
     hash.update(settings.as_bytes());
-    for (name, array) in &arrays.0 {
+    for (name, array) in &arrays.by_name {
         hash.update(format!("{name} {} {:?}", array.dtype, array.shape).as_bytes());
         hash.update(&array.bytes);
     }
@@ -85,9 +85,9 @@ fn encode(
     let settings = serde_json::to_string(&header).expect("the header is plain data");
     let bytes = checksum(&settings, &arrays);
     arrays
-        .0
+        .by_name
         .insert(CHECKSUM.into(), Array { dtype: Dtype::U8, shape: vec![bytes.len()], bytes: bytes.into() });
-    let tensors = arrays.0.iter().map(|(name, array)| {
+    let tensors = arrays.by_name.iter().map(|(name, array)| {
         (
             name,
             TensorView::new(array.dtype, array.shape.clone(), &array.bytes).expect("an array has its shape"),
@@ -116,12 +116,12 @@ fn unpack(bytes: &[u8]) -> Result<(Header, Arrays<'_>)> {
     let tensors = SafeTensors::deserialize(bytes).map_err(damaged)?;
     let mut arrays = Arrays::default();
     for (name, view) in tensors.iter() {
-        arrays.0.insert(
+        arrays.by_name.insert(
             name.into(),
             Array { dtype: view.dtype(), shape: view.shape().to_vec(), bytes: view.data().into() },
         );
     }
-    let stored = arrays.0.remove(CHECKSUM);
+    let stored = arrays.by_name.remove(CHECKSUM);
     ensure!(
         stored.is_some_and(|stored| stored.bytes == checksum(settings, &arrays)),
         "its checksum does not match, so it was altered or damaged"
@@ -135,7 +135,7 @@ fn decode<T>(
     build: impl FnOnce(Content, Features, Metadata, Arrays) -> Result<T>,
 ) -> Result<T> {
     let decode = || {
-        let (Header { layout, members, scalings, content, metadata, .. }, mut arrays) = unpack(bytes)?;
+        let (Header { layout, members, scalings, content, metadata, .. }, arrays) = unpack(bytes)?;
         let alone = matches!(content, Content::Transformer);
         let counts = if alone { (1, 0) } else { (members.len().clamp(1, 1000), members.len()) };
         ensure!((members.len(), scalings.len()) == counts, "it has the wrong number of members");
@@ -143,7 +143,7 @@ fn decode<T>(
         ensure!(names == layout.channels, "it has {names} names for {} channels", layout.channels);
         let mut features = Features { transformers: Vec::new(), scalings: Vec::new() };
         for (index, member) in members.into_iter().enumerate() {
-            let own = arrays.unnest(&format!("{index}."));
+            let own = arrays.nested(&format!("{index}."));
             let transformer = Transformer::from_arrays(&own, member, layout)?;
             features.scalings.extend(
                 scalings
