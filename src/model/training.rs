@@ -86,8 +86,10 @@ impl Accumulator {
                 (Subset { source: part, rows, numbers: &numbers }, matrix.slice_mut(s![..rows.len(), ..]));
             self.features.layout().admit(&chunk)?;
             self.features.write(&chunk, 0, features.view_mut(), context)?;
-            let (targets, weights): (_, Vec<_>) =
-                (self.targets.aims(&numbers), numbers.iter().map(|&case| self.weights[case]).collect());
+            let (targets, weights): (_, Vec<_>) = (
+                self.targets.ideal_scores(&numbers),
+                numbers.iter().map(|&case| self.weights[case]).collect(),
+            );
             let cases = Cases { features: features.view(), targets: targets.view(), weights: &weights };
             for (norm, case) in cases.squared_norms().into_iter().zip(&numbers) {
                 ensure!(
@@ -122,7 +124,7 @@ impl Training {
     /// Solves for the head.
     pub fn finish(self, context: &Context) -> Result<Model> {
         let Self { plan, features, matrix, stream } = self;
-        let (aims, alphas) = (plan.targets.aims(&plan.sample), &plan.recipe.alphas);
+        let (aims, alphas) = (plan.targets.ideal_scores(&plan.sample), &plan.recipe.alphas);
         let weights: Vec<_> = plan.sample.iter().map(|&case| plan.weights[case]).collect();
         let fit = match stream {
             None => ridge::fit(matrix.view(), aims.view(), &weights, alphas, context)?,
