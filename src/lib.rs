@@ -28,6 +28,7 @@ mod allocate;
 mod arrays;
 mod distance;
 mod error;
+mod groups;
 mod io;
 mod kernel;
 mod model;

@@ -51,7 +51,9 @@ impl Problem {
         let case_bytes = Batch::case_bytes(self.layout);
         // A chunk of series and of their differences.
         let chunk = 2.0 * (self.cases as f64 * case_bytes).min(CHUNK_BYTES).max(case_bytes);
-        let head = ridge::working_memory(order, held, features, self.scores, alphas);
+        let head =
+            ridge::Size { order, probes: held, largest_group: 1, features, targets: self.scores, alphas }
+                .working_memory();
         OVERHEAD
             * (4.0 * held as f64 * features as f64
                 + head

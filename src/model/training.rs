@@ -112,7 +112,10 @@ impl Training {
 
     /// Counts in the [`values`](Moments::values) of a part's moments. Each case must be in just one part.
     pub fn merge(&mut self, values: &[f64]) -> Result<()> {
-        self.stream.as_mut().map_or(Ok(()), |stream| stream.1.merge(values))
+        let Some((_, moments)) = &mut self.stream else { return Ok(()) };
+        ensure!(values.len() == moments.len(), "these moments belong to another model");
+        moments.merge(values);
+        Ok(())
     }
 
     /// Counts in the whole training set as one part.
@@ -137,7 +140,9 @@ impl Training {
                     (moments.weight() / plan.kept as f64 - 1.0).abs() < 1e-9,
                     "the merged moments do not count each training case once"
                 );
-                ridge::from_moments(moments, &origin, sample, &plan.importance, alphas, context)?
+                let groups = crate::groups::Groups::singles(weights.len());
+                let validation = ridge::Validation { groups: &groups, importance: &plan.importance };
+                ridge::from_moments(moments, &origin, sample, validation, alphas, context)?
             }
         };
         let finite =

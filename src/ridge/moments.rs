@@ -6,10 +6,9 @@ use faer::prelude::IntoConst;
 use faer::{Mat, MatMut, MatRef};
 use ndarray::s;
 
+use super::Cases;
 use super::products::{Centred, Precision, SLAB};
-use super::solve::Cases;
 use crate::allocate::zeroed;
-use crate::error::ensure;
 use crate::parallel::ranges;
 use crate::{Context, Result};
 
@@ -66,15 +65,18 @@ impl Moments {
     }
 
     /// Adds the [`values`](Self::values) of other cases.
-    pub(crate) fn merge(&mut self, values: &[f64]) -> Result<()> {
-        ensure!(values.len() == self.values.len(), "these moments belong to another model");
+    pub(crate) fn merge(&mut self, values: &[f64]) {
         for (sum, &value) in self.values.iter_mut().zip(values) {
             // The upper triangle is all zeros, and takes no memory as long as it is not written to.
             if value != 0.0 {
                 *sum += value;
             }
         }
-        Ok(())
+    }
+
+    /// The number of [`values`](Self::values).
+    pub(crate) fn len(&self) -> usize {
+        self.values.len()
     }
 
     fn sums(&mut self) -> Sums<'_> {
