@@ -44,14 +44,14 @@ mod transform;
 
 pub use distance::{Metric, Window, distance, pairwise_distances};
 pub use error::{Error, Message, Remedy, Result};
-pub use io::{Dataset, TableFormat, class_name, parse, read};
+pub use io::{Dataset, TableFormat, parse, read};
 pub use model::{
     Accumulator, ClassWeight, DEFAULT_MAX_MEMORY, Member, Metadata, Model, Plan, Recipe, Saved, Training,
     Transformer,
 };
 pub use ndarray;
 pub use parallel::{Context, Progress};
-pub use series::{Layout, Lengths, MAX_LENGTH, Source, Subset, Survey, Value, fill_gaps};
+pub use series::{Layout, Lengths, Source, Survey, Value};
 pub use simd::{Float, SimdLevel};
 pub use targets::{Label, Targets};
 pub use transform::{Hydra, Method, MiniRocket, MultiRocket, Padding, Quant, Rocket, Selection, Sprocket};

@@ -44,7 +44,7 @@ class Fitted:
         lengths: str,
         series: _Series,
         classes: NDArray[np.uint32] | None,
-        numbers: list[int] | None,
+        whole: tuple[list[int], list[str]] | None,
         run: _Run,
     ) -> Fitted: ...
     @staticmethod

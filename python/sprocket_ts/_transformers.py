@@ -41,8 +41,8 @@ class Transformer(MethodParameters, TransformerMixin, Native):  # type: ignore[m
         """
         return self._fit_sample(X, y, None)
 
-    def _fit_sample(self, X: Any, y: Any, numbers: list[int] | None) -> Self:
-        """`numbers` are the cases' indices in a larger training set."""
+    def _fit_sample(self, X: Any, y: Any, whole: tuple[list[int], list[str]] | None) -> Self:
+        """`whole` has the cases' indices in a larger set, and that set's surveys. `y` covers all of it."""
         series, notes = for_model(X), self._fit_notes(X)
         stratified = y is not None and getattr(self, "selection", None) == "stratified"
         member, lengths = (
@@ -51,7 +51,7 @@ class Transformer(MethodParameters, TransformerMixin, Native):  # type: ignore[m
         )
         classes, run = encode_labels(y)[1] if stratified else None, (count_threads(self.n_jobs), None)
         return self._adopt(
-            _core.Fitted.fit_transformer(member, lengths, series, classes, numbers, run), notes
+            _core.Fitted.fit_transformer(member, lengths, series, classes, whole, run), notes
         )
 
     def _set_outputs(self, facts: dict[str, Any], notes: dict[str, Any]) -> None:

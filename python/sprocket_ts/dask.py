@@ -103,11 +103,11 @@ def fit(estimator: Any, X: Any, y: Any = None, sample_weight: Any = None) -> Any
     y, sample_weight = (
         given.compute() if is_dask_collection(given) else given for given in (y, sample_weight)
     )
+    surveys = compute(*(delayed(_survey)(*part) for part in _parts(X)))
     if isinstance(model, Transformer):
         rows = np.linspace(0, len(X) - 1, min(len(X), _SAMPLE)).astype(int)
-        return model._fit_sample(X[rows].compute(), None if y is None else np.asarray(y)[rows], rows.tolist())
+        return model._fit_sample(X[rows].compute(), y, (rows.tolist(), list(surveys)))
     recipe, (targets, notes), run = model._recipe(), model._targets(y), (count_threads(model.n_jobs), None)
-    surveys = compute(*(delayed(_survey)(*part) for part in _parts(X)))
     plan = _core.Plan(recipe, list(surveys), targets, as_weights(sample_weight))
     accumulator = plan.start(for_model(X[np.array(plan.sample())].compute()), run)
     fitted = plan.finish(None if accumulator is None else _moments(accumulator, X), run)

@@ -3,7 +3,7 @@
 use ndarray::ArrayView2;
 
 use crate::series::{is_padding, without_tail};
-use crate::{Source, Targets};
+use crate::{Result, Source, Targets};
 
 /// The series and targets of a data file. It is a [`Source`].
 #[derive(Clone, Debug)]
@@ -59,7 +59,8 @@ impl Dataset {
     /// Drops the NaN with which a format of fixed width pads its shorter cases.
     pub(super) fn unpadded(mut self) -> Self {
         let width = self.extent(0).1;
-        let lengths: Vec<_> = (0..self.cases()).map(|case| without_tail(&self, case)).collect();
+        let length_of = |case| without_tail(&self, case).expect("values in memory can be read");
+        let lengths: Vec<_> = (0..self.cases()).map(length_of).collect();
         if lengths.iter().any(|length| is_padding(width - length, width)) {
             self.shorten(&lengths);
         }
@@ -76,7 +77,7 @@ impl Source for Dataset {
         self.case(case).dim()
     }
 
-    fn read(&self, case: usize, channel: usize, start: usize, out: &mut [f64]) {
-        self.case(case).read(channel, 0, start, out);
+    fn read(&self, case: usize, channel: usize, start: usize, out: &mut [f64]) -> Result<()> {
+        self.case(case).read(channel, 0, start, out)
     }
 }

@@ -11,7 +11,8 @@ use std::path::Path;
 
 pub use dataset::Dataset;
 pub use table::TableFormat;
-pub use text::class_name;
+#[cfg(feature = "python")]
+pub(crate) use text::class_name;
 
 use crate::error::Message;
 use crate::{Error, Result};

@@ -63,6 +63,12 @@ impl Kernels {
         }
     }
 
+    /// How far the widest kernel reaches on either side of its centre.
+    pub(crate) fn reach(&self) -> usize {
+        let reaches = self.taps.iter().zip(&self.dilations).map(|(taps, dilation)| taps / 2 * dilation);
+        reaches.max().expect("there is a kernel") as usize
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.taps.len()
     }
@@ -107,7 +113,7 @@ impl Kernels {
 
         for index in 0..count {
             let kernel = kernels.get(index);
-            if kernel.taps.is_multiple_of(2) || kernel.reach() > Batch::reach(layout.length) {
+            if kernel.taps.is_multiple_of(2) || kernel.reach() > Batch::widest_reach(layout.length) {
                 return Err(unusable("taps"));
             }
         }

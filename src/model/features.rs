@@ -1,73 +1,60 @@
-//! All of a model's transforms with their scalings: from series to the head's input.
+//! The unscaled features of several transformers, from series that are prepared once for all of them.
 
 use std::ops::Range;
 
-use ndarray::{Array2, ArrayViewMut2, s};
+use ndarray::{ArrayViewMut2, s};
 
-use super::transformer::write_features;
-use super::{Member, Plan, Transformer};
-use crate::allocate::zeros;
-use crate::transform::Scaling;
-use crate::{Context, Layout, Result, Source};
+use super::Transformer;
+use crate::series::{Preparation, Prepared};
+use crate::transform::{Request, apply, chunks};
+use crate::{Context, Result, Source};
 
-pub(super) struct Features {
-    pub transformers: Vec<Transformer>,
-    pub scalings: Vec<Scaling>,
+/// A transformer, and where its features go. The rows are contiguous.
+pub(super) struct Block<'a> {
+    pub transformer: &'a Transformer,
+    pub features: ArrayViewMut2<'a, f32>,
 }
 
-impl Features {
-    /// Fits on the plan's sample, and returns that sample's scaled features as well.
-    pub(super) fn fit(plan: &Plan, sample: &dyn Source, context: &Context) -> Result<(Self, Array2<f32>)> {
-        let classes = plan.targets.indices().map(|all| -> (Vec<_>, Vec<_>) {
-            let kept = (0..all.len()).filter(|&case| plan.weights[case] > 0.0);
-            (plan.sample.iter().map(|&case| all[case]).collect(), kept.map(|case| all[case]).collect())
-        });
-        let classes = classes.as_ref().map(|(sample, kept)| (&sample[..], &kept[..]));
-        let fit = |member: &Member| {
-            Transformer::fit_sample(member.clone(), sample, classes, plan.layout, plan.kept, context)
-        };
-        let mut features =
-            Self { transformers: plan.members.iter().map(fit).collect::<Result<_>>()?, scalings: Vec::new() };
-        let mut matrix = zeros(sample.cases(), features.width())?;
-        write_features(&features.transformers, sample, 0, matrix.view_mut(), context)?;
-        let shares: f64 = plan.members.iter().map(Member::share).sum();
-        for (transformer, columns) in features.transformers.iter().zip(features.columns()) {
-            let (mut block, member) = (matrix.slice_mut(s![.., columns]), transformer.member());
-            transformer.fitted.hide_self_matches(sample, block.view_mut());
-            let kind = member.method.settings().scaling(classes.is_none());
-            features.scalings.push(Scaling::fit(kind, block, member.share() / shares, context)?);
+/// Fills each block with the features of the cases from `first` on.
+pub(super) fn write_features(
+    blocks: &mut [Block],
+    source: &dyn Source,
+    first: usize,
+    context: &Context,
+) -> Result<()> {
+    let layout = blocks[0].transformer.layout();
+    let cases = blocks[0].features.nrows();
+    let mut cost = 0.0;
+    let mut preparations: Vec<&Preparation> = Vec::new();
+    for Block { transformer, .. } in blocks.iter() {
+        cost += transformer.fitted().cost(layout);
+        if !preparations.contains(&transformer.preparation()) {
+            preparations.push(transformer.preparation());
         }
-        Ok((features, matrix))
     }
+    for rows in chunks(cases, layout, cost, usize::MAX, context) {
+        for &preparation in &preparations {
+            write_chunk(blocks, Prepared { source, preparation }, first, rows.clone(), context)?;
+        }
+        context.advance(rows.len());
+    }
+    Ok(())
+}
 
-    pub(super) fn layout(&self) -> Layout {
-        self.transformers[0].layout()
+/// Fills some `rows` of the blocks whose preparation is that of `series`.
+fn write_chunk(
+    blocks: &mut [Block],
+    series: Prepared,
+    first: usize,
+    rows: Range<usize>,
+    context: &Context,
+) -> Result<()> {
+    let mut requests = Vec::new();
+    for Block { transformer, features } in blocks {
+        if transformer.preparation() == series.preparation {
+            let out = features.slice_mut(s![rows.clone(), ..]);
+            requests.push(Request { fitted: transformer.fitted(), out });
+        }
     }
-
-    pub(super) fn width(&self) -> usize {
-        self.transformers.iter().map(Transformer::width).sum()
-    }
-
-    fn columns(&self) -> Vec<Range<usize>> {
-        let mut end = 0;
-        let next = |transformer: &Transformer| {
-            let start = end;
-            end += transformer.width();
-            start..end
-        };
-        self.transformers.iter().map(next).collect()
-    }
-
-    /// Fills `out` with the scaled features of the cases from `first` on.
-    pub(super) fn write(
-        &self,
-        source: &dyn Source,
-        first: usize,
-        mut out: ArrayViewMut2<f32>,
-        context: &Context,
-    ) -> Result<()> {
-        write_features(&self.transformers, source, first, out.view_mut(), context)?;
-        let mut blocks = self.scalings.iter().zip(self.columns());
-        blocks.try_for_each(|(scaling, columns)| scaling.apply(out.slice_mut(s![.., columns]), context))
-    }
+    apply(requests, series, first + rows.start..first + rows.end, context)
 }

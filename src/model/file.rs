@@ -11,7 +11,7 @@ use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
-use super::features::Features;
+use super::input::Features;
 use super::{Accumulator, Member, Model, Recipe, Transformer};
 use crate::arrays::{Array, Arrays};
 use crate::error::ensure;

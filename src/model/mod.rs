@@ -2,6 +2,8 @@
 
 mod features;
 mod file;
+mod input;
+mod member;
 mod memory;
 mod plan;
 mod predict;
@@ -11,10 +13,11 @@ mod transformer;
 mod weights;
 
 pub use file::{Metadata, Saved};
+pub use member::Member;
 pub use memory::DEFAULT_MAX_MEMORY;
 pub use plan::Plan;
 pub use predict::Model;
-pub use recipe::{Member, Recipe};
+pub use recipe::Recipe;
 pub use training::{Accumulator, Training};
 pub use transformer::Transformer;
 pub use weights::ClassWeight;

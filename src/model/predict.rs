@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ndarray::{Array2, ArrayView1, s};
 
-use super::features::Features;
+use super::input::Features;
 use super::{Metadata, Recipe, Transformer};
 use crate::allocate::zeros;
 use crate::error::ensure;

@@ -3,43 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::memory::CASE_BYTES;
-use super::{ClassWeight, DEFAULT_MAX_MEMORY, Model, Plan};
+use super::{ClassWeight, DEFAULT_MAX_MEMORY, Member, Model, Plan};
 use crate::error::{ensure, in_range};
 use crate::series::Subset;
-use crate::{Context, Hydra, Lengths, Method, MultiRocket, Result, Source, Sprocket, Survey, Targets, ridge};
-
-/// One transform of a model. Each transform's settings convert into it, with the defaults below.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Member {
-    /// The transform.
-    pub method: Method,
-    /// Whether each channel of each case is z-normalised first. By default that is so for ROCKET alone.
-    pub normalize: bool,
-    /// Its share of the features' total variance, relative to the other members'. `None` is 2 for
-    /// MultiRocket and 1 for any other.
-    pub share: Option<f64>,
-    /// Its own seed. `None` derives one from the recipe's, and is 0 for a transformer on its own.
-    pub seed: Option<u64>,
-}
-
-impl<M: Into<Method>> From<M> for Member {
-    fn from(method: M) -> Self {
-        let method = method.into();
-        Self { normalize: matches!(method, Method::Rocket(_)), method, share: None, seed: None }
-    }
-}
-
-impl Member {
-    pub(super) fn share(&self) -> f64 {
-        self.share.unwrap_or(if matches!(self.method, Method::MultiRocket(_)) { 2.0 } else { 1.0 })
-    }
-
-    pub(super) fn check(&self) -> Result<()> {
-        in_range("each of shares", self.share(), 1e-9..=1e9)?;
-        self.method.settings().check()
-    }
-}
+use crate::{Context, Hydra, Lengths, MultiRocket, Result, Source, Sprocket, Survey, Targets, ridge};
 
 /// A model before it is fitted: some transforms and the settings of their ridge head.
 ///
@@ -121,7 +88,7 @@ impl Recipe {
         );
         let plan = Plan::new(self, &Survey::new(source, context)?, targets, weights)?;
         let sample = plan.sample();
-        let mut training = plan.start(&Subset { source, rows: sample, numbers: sample }, context)?;
+        let mut training = plan.start(&Subset { source, rows: sample }, context)?;
         training.add(source, context)?;
         training.finish(context)
     }

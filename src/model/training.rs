@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ndarray::{Array2, s};
 
-use super::features::Features;
+use super::input::Features;
 use super::{Model, Plan};
 use crate::allocate::zeros;
 use crate::error::ensure;
@@ -46,11 +46,10 @@ impl Plan {
             sample.cases(),
             self.sample.len()
         );
-        let rows: Vec<_> = (0..sample.cases()).collect();
-        let sample = Subset { source: sample, rows: &rows, numbers: &self.sample };
-        self.layout.admit(&sample)?;
         context.begin(self.kept);
-        let (features, matrix) = context.limited(self.threads, || Features::fit(self, &sample, context))?;
+        let (features, matrix) = context
+            .limited(self.threads, || Features::fit(self, sample, context))
+            .map_err(|error| error.renumbered(|case| self.sample[case]))?;
         let (features, mut stream) = (Arc::new(features), None);
         if self.sample.len() < self.kept {
             let mut weights = self.weights.clone();
@@ -83,9 +82,11 @@ impl Accumulator {
         for rows in rows.chunks(CHUNK) {
             let numbers: Vec<_> = rows.iter().map(|row| first + row).collect();
             let (chunk, mut features) =
-                (Subset { source: part, rows, numbers: &numbers }, matrix.slice_mut(s![..rows.len(), ..]));
-            self.features.layout().admit(&chunk)?;
-            self.features.write(&chunk, 0, features.view_mut(), context)?;
+                (Subset { source: part, rows }, matrix.slice_mut(s![..rows.len(), ..]));
+            self.features.layout().admit(&chunk).map_err(|error| error.renumbered(|case| numbers[case]))?;
+            self.features
+                .write(&chunk, 0, features.view_mut(), context)
+                .map_err(|error| error.renumbered(|case| numbers[case]))?;
             let (targets, weights): (_, Vec<_>) = (
                 self.targets.ideal_scores(&numbers),
                 numbers.iter().map(|&case| self.weights[case]).collect(),

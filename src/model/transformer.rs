@@ -1,16 +1,18 @@
 //! One transform with its input preparation.
 
+use std::fmt;
 use std::sync::Arc;
 
-use ndarray::{Array2, ArrayViewMut2, s};
+use ndarray::{Array2, ArrayViewMut2};
 
+use super::features::{Block, write_features};
 use super::{Member, Metadata};
 use crate::allocate::zeros;
 use crate::arrays::Arrays;
 use crate::error::{ensure, in_range};
-use crate::series::{Preparation, Prepared};
-use crate::transform::{Examples, Fitted, apply, chunks};
-use crate::{Context, Layout, Lengths, MAX_LENGTH, Result, Source, Survey};
+use crate::series::{MAX_LENGTH, Preparation, Prepared, Survey};
+use crate::transform::{Examples, Fitted, Sample};
+use crate::{Context, Layout, Lengths, Result, Source};
 
 /// The most features that one transform may give a case.
 const MAX_FEATURES: usize = 100_000_000;
@@ -30,9 +32,20 @@ const MAX_FEATURES: usize = 100_000_000;
 pub struct Transformer {
     member: Member,
     preparation: Arc<Preparation>,
-    pub(super) fitted: Arc<dyn Fitted>,
+    fitted: Arc<dyn Fitted>,
+    width: usize,
     /// What is saved with it.
     pub metadata: Metadata,
+}
+
+impl fmt::Debug for Transformer {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Transformer")
+            .field("member", &self.member)
+            .field("layout", &self.layout())
+            .field("width", &self.width)
+            .finish_non_exhaustive()
+    }
 }
 
 impl Transformer {
@@ -45,42 +58,75 @@ impl Transformer {
         lengths: Option<Lengths>,
         context: &Context,
     ) -> Result<Self> {
-        let (member, cases) = (member.into(), source.cases());
+        let member = member.into();
         member.check()?;
-        let labels = classes.map_or(cases, <[u32]>::len);
-        ensure!(labels == cases, "there are {cases} cases but {labels} labels; give one for each case");
-        let layout = Survey::of_shapes(source, context)?.layout(0..cases, lengths)?;
-        // A subset that ends with the last case of a larger set stands for all of it.
-        let total = cases.max(source.number(cases - 1).saturating_add(1));
-        Self::fit_sample(member, source, classes.zip(classes), layout, total, context)
+        let survey = Survey::of_shapes(source, context)?;
+        let numbers: Vec<_> = (0..source.cases()).collect();
+        Self::fit_to_part(member, source, &numbers, &survey, classes, lengths, context)
     }
 
-    /// Fits on a sample of a training set of `total` cases.
-    pub(super) fn fit_sample(
+    /// Fits to `part`, which holds the cases with these `numbers` of a larger set. `survey` and `classes`
+    /// cover the whole set.
+    pub(crate) fn fit_to_part(
         member: Member,
-        source: &dyn Source,
-        classes: Option<(&[u32], &[u32])>,
-        layout: Layout,
-        total: usize,
+        part: &dyn Source,
+        numbers: &[usize],
+        survey: &Survey,
+        classes: Option<&[u32]>,
+        lengths: Option<Lengths>,
         context: &Context,
     ) -> Result<Self> {
-        let settings = member.method.settings();
-        let features = settings.features(layout, total);
-        ensure!(
-            features <= MAX_FEATURES,
-            "the transform would give {features} features, and the limit is {MAX_FEATURES}; use fewer \
-             kernels, prototypes or points"
-        );
-        let preparation = Preparation::fit(source, layout, member.normalize, context)?;
-        let series = Prepared { source, preparation: &preparation };
-        let fitted =
-            settings.fit(&Examples { series, classes, total, seed: member.seed.unwrap_or(0) }, context)?;
-        Ok(Self {
-            member,
-            preparation: preparation.into(),
-            fitted: fitted.into(),
-            metadata: Metadata::default(),
-        })
+        member.check()?;
+        let total = survey.cases();
+        let is_part = numbers.len() == part.cases() && numbers.iter().all(|&case| case < total);
+        ensure!(is_part, "these cases are not a part of the surveyed set");
+        if let Some(classes) = classes {
+            let labels = classes.len();
+            ensure!(labels == total, "there are {total} cases but {labels} labels; give one for each case");
+        }
+        let layout = survey.layout(0..total, lengths)?;
+        let own_classes: Option<Vec<_>> = classes.map(|all| numbers.iter().map(|&case| all[case]).collect());
+        let sample = Sample { numbers, total, classes: own_classes.as_deref(), all_classes: classes };
+        let fitted = Self::fit_all(&[member], part, sample, layout, context);
+        let mut fitted = fitted.map_err(|error| error.renumbered(|case| numbers[case]))?;
+        Ok(fitted.remove(0))
+    }
+
+    /// Fits each of `members` to the `sample` of a training set that `source` holds. Members that prepare
+    /// their input alike share one preparation.
+    pub(super) fn fit_all(
+        members: &[Member],
+        source: &dyn Source,
+        sample: Sample,
+        layout: Layout,
+        context: &Context,
+    ) -> Result<Vec<Self>> {
+        layout.admit(source)?;
+        let mut transformers: Vec<Self> = Vec::new();
+        for member in members {
+            let settings = member.method.settings();
+            let features = settings.features(layout, sample.total);
+            ensure!(
+                features <= MAX_FEATURES,
+                "the transform would give {features} features, and the limit is {MAX_FEATURES}; use fewer \
+                 kernels, prototypes or points"
+            );
+            let alike = transformers.iter().find(|other| other.member.normalize == member.normalize);
+            let preparation = match alike {
+                Some(other) => other.preparation.clone(),
+                None => Arc::new(Preparation::fit(source, layout, member.normalize, context)?),
+            };
+            let series = Prepared { source, preparation: &preparation };
+            let examples = Examples { series, sample, seed: member.seed.unwrap_or(0) };
+            let fitted = settings.fit(&examples, context)?;
+            transformers.push(Self::new(member.clone(), preparation, fitted));
+        }
+        Ok(transformers)
+    }
+
+    fn new(member: Member, preparation: Arc<Preparation>, fitted: Box<dyn Fitted>) -> Self {
+        let width = fitted.parts().iter().sum();
+        Self { member, preparation, fitted: fitted.into(), width, metadata: Metadata::default() }
     }
 
     /// The settings that it was fitted with.
@@ -95,12 +141,20 @@ impl Transformer {
 
     /// The number of features.
     pub fn width(&self) -> usize {
-        self.fitted.parts().iter().sum()
+        self.width
+    }
+
+    pub(super) fn preparation(&self) -> &Preparation {
+        &self.preparation
+    }
+
+    pub(super) fn fitted(&self) -> &dyn Fitted {
+        &*self.fitted
     }
 
     /// The features of each case, as (cases, features). They are the same to the bit in any batch.
     pub fn transform(&self, source: &dyn Source, context: &Context) -> Result<Array2<f32>> {
-        let mut features = zeros(source.cases(), self.width())?;
+        let mut features = zeros(source.cases(), self.width)?;
         self.transform_into(source, features.view_mut(), context)?;
         Ok(features)
     }
@@ -109,17 +163,15 @@ impl Transformer {
     pub fn transform_into(
         &self,
         source: &dyn Source,
-        out: ArrayViewMut2<f32>,
+        mut out: ArrayViewMut2<f32>,
         context: &Context,
     ) -> Result<()> {
         self.layout().admit(source)?;
-        let shape = (source.cases(), self.width());
-        ensure!(
-            out.dim() == shape && out.is_standard_layout(),
-            "the output must be {shape:?}, in standard layout"
-        );
+        let shape = (source.cases(), self.width);
+        let fits = out.dim() == shape && out.is_standard_layout();
+        ensure!(fits, "the output must be {shape:?}, in standard layout");
         context.begin(source.cases());
-        write_features(std::slice::from_ref(self), source, 0, out, context)
+        write_features(&mut [Block { transformer: self, features: out.view_mut() }], source, 0, context)
     }
 
     pub(super) fn arrays(&self) -> Arrays<'static> {
@@ -133,34 +185,11 @@ impl Transformer {
         member.check()?;
         in_range("length", layout.length, 1..=MAX_LENGTH)?;
         in_range("channels", layout.channels, 1..=usize::MAX)?;
-        let preparation = Preparation::load(arrays, layout, member.normalize)?.into();
-        let fitted = member.method.settings().load(arrays, layout)?.into();
-        let transformer = Self { member, preparation, fitted, metadata: Metadata::default() };
-        in_range("the number of features", transformer.width(), 1..=MAX_FEATURES)?;
+        let preparation = Preparation::load(arrays, layout, member.normalize)?;
+        let fitted = member.method.settings().load(arrays, layout)?;
+        let transformer = Self::new(member, Arc::new(preparation), fitted);
+        let width = transformer.width;
+        ensure!((1..=MAX_FEATURES).contains(&width), "a transform has {width} features");
         Ok(transformer)
     }
-}
-
-/// Fills `out` with the features of the cases from `first` on, one transformer's beside another's.
-pub(super) fn write_features(
-    transformers: &[Transformer],
-    source: &dyn Source,
-    first: usize,
-    mut out: ArrayViewMut2<f32>,
-    context: &Context,
-) -> Result<()> {
-    let layout = transformers[0].layout();
-    let cost = transformers.iter().map(|transformer| transformer.fitted.cost(layout)).sum();
-    for chunk in chunks(out.nrows(), layout, cost, usize::MAX, context) {
-        let mut column = 0;
-        for transformer in transformers {
-            let (series, end) =
-                (Prepared { source, preparation: &transformer.preparation }, column + transformer.width());
-            let out = out.slice_mut(s![chunk.clone(), column..end]);
-            apply(&*transformer.fitted, series, first + chunk.start..first + chunk.end, out, context)?;
-            column = end;
-        }
-        context.advance(chunk.len());
-    }
-    Ok(())
 }

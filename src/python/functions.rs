@@ -32,7 +32,7 @@ pub(super) fn default_threads() -> usize {
 
 #[pyfunction]
 pub(super) fn class_name(label: &str) -> String {
-    crate::class_name(label)
+    crate::io::class_name(label)
 }
 
 /// A metric with its default parameters, as JSON.
@@ -75,7 +75,7 @@ pub(super) fn fill_gaps<'py>(
     run: Run,
 ) -> PyResult<(Vec<Matrix<'py>>, bool)> {
     let (cases, padded) = with_source(series, |source| {
-        run.call(series.py(), |context| crate::fill_gaps(source, padded, context))
+        run.call(series.py(), |context| crate::series::fill_gaps(source, padded, context))
     })?;
     Ok((cases.into_iter().map(|case| case.into_pyarray(series.py())).collect(), padded))
 }

@@ -10,7 +10,9 @@ use serde_json::json;
 
 use super::call::{Run, about_file, settings};
 use super::input::{GivenTargets, Weights, weights, with_source};
-use crate::{Member, Model, Recipe, Saved, Subset, Transformer};
+use super::stream::join_surveys;
+use crate::model::Saved;
+use crate::{Member, Model, Recipe, Transformer};
 
 /// An array's name, type, shape and bytes.
 type NamedArray<'py> = (String, String, Vec<usize>, Bound<'py, PyArray1<u8>>);
@@ -67,16 +69,21 @@ impl Fitted {
         lengths: &str,
         series: &Bound<PyAny>,
         classes: Option<PyReadonlyArray1<u32>>,
-        numbers: Option<Vec<usize>>,
+        whole: Option<(Vec<usize>, Vec<String>)>,
         run: Run,
     ) -> PyResult<Self> {
         let (member, lengths): (Member, _) = (settings(member)?, settings(lengths)?);
         let classes = classes.as_ref().map(|classes| classes.as_slice()).transpose()?;
+        // With `whole`, the series are the cases with these numbers in a set that has these surveys.
+        let whole = whole.map(|(numbers, surveys)| join_surveys(&surveys).map(|survey| (numbers, survey)));
+        let whole = whole.transpose()?;
         let fitted = with_source(series, |source| {
-            let rows: Vec<_> = (0..numbers.as_ref().map_or(0, Vec::len).min(source.cases())).collect();
-            let numbered = numbers.as_ref().map(|numbers| Subset { source, rows: &rows, numbers });
-            let source = numbered.as_ref().map_or(source, |subset| subset);
-            run.call(series.py(), |context| Transformer::fit(member, source, classes, lengths, context))
+            run.call(series.py(), |context| match &whole {
+                None => Transformer::fit(member, source, classes, lengths, context),
+                Some((numbers, survey)) => {
+                    Transformer::fit_to_part(member, source, numbers, survey, classes, lengths, context)
+                }
+            })
         })?;
         Ok(Self(Saved::Transformer(fitted)))
     }

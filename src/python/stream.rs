@@ -8,13 +8,26 @@ use pyo3::types::PyBytes;
 use super::call::{Run, settings};
 use super::input::{GivenTargets, Weights, weights, with_source};
 use super::models::Fitted;
-use crate::{Saved, Survey, Training};
+use crate::model::Saved;
+use crate::{Survey, Training};
 
 /// The survey of one part of the training set, as JSON.
 #[pyfunction]
 pub(super) fn survey(series: &Bound<PyAny>, run: Run) -> PyResult<String> {
     let survey = with_source(series, |source| run.call(series.py(), |context| Survey::new(source, context)))?;
     Ok(serde_json::to_string(&survey).expect("a survey is plain data"))
+}
+
+/// The survey of a whole set, from those of its parts.
+pub(super) fn join_surveys(surveys: &[String]) -> PyResult<Survey> {
+    let mut parts = surveys.iter().map(|json| {
+        serde_json::from_str::<Survey>(json).map_err(|error| PyValueError::new_err(error.to_string()))
+    });
+    let mut survey = parts.next().ok_or_else(|| PyValueError::new_err("there are no cases"))??;
+    for part in parts {
+        survey.append(part?)?;
+    }
+    Ok(survey)
 }
 
 /// A plan, and then the training that it starts.
@@ -30,13 +43,7 @@ impl Plan {
         targets: GivenTargets,
         sample_weight: Weights,
     ) -> PyResult<Self> {
-        let mut parts = surveys.iter().map(|json| {
-            serde_json::from_str::<Survey>(json).map_err(|error| PyValueError::new_err(error.to_string()))
-        });
-        let mut survey = parts.next().ok_or_else(|| PyValueError::new_err("there are no cases"))??;
-        for part in parts {
-            survey.append(part?)?;
-        }
+        let survey = join_surveys(&surveys)?;
         Ok(Self(
             crate::Plan::new(&settings(recipe)?, &survey, &targets.targets()?, weights(&sample_weight)?)?,
             None,

@@ -1,14 +1,26 @@
 //! Series on their way in: where they come from, and how they are made fit for a transform.
 
 mod batch;
+mod chunk;
 mod gaps;
-mod prepare;
+mod layout;
+mod preparation;
+mod prepared;
 mod source;
+mod spread;
 mod survey;
+#[cfg(feature = "python")]
+mod unscaled;
 
 pub(crate) use batch::Batch;
-pub use gaps::fill_gaps;
+pub(crate) use chunk::{Chunk, PlacedBatch};
 pub(crate) use gaps::{is_padding, without_tail};
-pub(crate) use prepare::{Preparation, Prepared};
-pub use source::{Source, Subset, Value};
-pub use survey::{Layout, Lengths, MAX_LENGTH, Survey};
+pub(crate) use layout::MAX_LENGTH;
+pub use layout::{Layout, Lengths};
+pub(crate) use preparation::Preparation;
+pub(crate) use prepared::Prepared;
+pub(crate) use source::Subset;
+pub use source::{Source, Value};
+pub use survey::Survey;
+#[cfg(feature = "python")]
+pub(crate) use unscaled::fill_gaps;

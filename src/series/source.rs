@@ -2,6 +2,8 @@
 
 use ndarray::{ArrayBase, ArrayView1, Axis, Data, Ix2, Ix3};
 
+use crate::Result;
+
 /// Cases that can be read a piece at a time, so that no copy of them all is needed.
 ///
 /// It is implemented for 3-D arrays (cases, channels, length), 2-D arrays (cases, length), a `Vec` of
@@ -15,12 +17,12 @@ pub trait Source: Sync {
     fn extent(&self, case: usize) -> (usize, usize);
 
     /// Fills `out` with the points of one channel from `start` on.
-    fn read(&self, case: usize, channel: usize, start: usize, out: &mut [f64]);
-
-    /// The number by which the user knows a case. It differs from `case` in a part of a larger set.
-    fn number(&self, case: usize) -> usize {
-        case
-    }
+    ///
+    /// # Errors
+    ///
+    /// An error ends the call that was reading, and is returned from it. A [`std::io::Error`] converts with
+    /// `?`, and [`std::io::Error::other`] wraps any other.
+    fn read(&self, case: usize, channel: usize, start: usize, out: &mut [f64]) -> Result<()>;
 }
 
 /// A number type that series can be given in.
@@ -41,23 +43,30 @@ macro_rules! values {
 values!(f32 f64 i8 i16 i32 i64 u8 u16 u32 u64);
 
 fn copy<T: Value>(series: ArrayView1<T>, start: usize, out: &mut [f64]) {
-    match series.as_slice() {
-        Some(values) => out.iter_mut().zip(&values[start..]).for_each(|(out, value)| *out = value.to_f64()),
-        None => out.iter_mut().zip(start..).for_each(|(out, time)| *out = series[time].to_f64()),
+    if let Some(values) = series.as_slice() {
+        for (out, value) in out.iter_mut().zip(&values[start..]) {
+            *out = value.to_f64();
+        }
+    } else {
+        for (out, time) in out.iter_mut().zip(start..) {
+            *out = series[time].to_f64();
+        }
     }
 }
 
 impl<D: Data<Elem: Value> + Sync> Source for ArrayBase<D, Ix3> {
     fn cases(&self) -> usize {
-        self.dim().0
+        self.len_of(Axis(0))
     }
 
     fn extent(&self, _: usize) -> (usize, usize) {
-        (self.dim().1, self.dim().2)
+        let (_, channels, length) = self.dim();
+        (channels, length)
     }
 
-    fn read(&self, case: usize, channel: usize, start: usize, out: &mut [f64]) {
+    fn read(&self, case: usize, channel: usize, start: usize, out: &mut [f64]) -> Result<()> {
         copy(self.index_axis(Axis(0), case).row(channel), start, out);
+        Ok(())
     }
 }
 
@@ -70,8 +79,9 @@ impl<D: Data<Elem: Value> + Sync> Source for ArrayBase<D, Ix2> {
         (1, self.ncols())
     }
 
-    fn read(&self, case: usize, _: usize, start: usize, out: &mut [f64]) {
+    fn read(&self, case: usize, _: usize, start: usize, out: &mut [f64]) -> Result<()> {
         copy(self.row(case), start, out);
+        Ok(())
     }
 }
 
@@ -84,19 +94,17 @@ impl<D: Data<Elem: Value> + Sync> Source for Vec<ArrayBase<D, Ix2>> {
         self[case].dim()
     }
 
-    fn read(&self, case: usize, channel: usize, start: usize, out: &mut [f64]) {
+    fn read(&self, case: usize, channel: usize, start: usize, out: &mut [f64]) -> Result<()> {
         copy(self[case].row(channel), start, out);
+        Ok(())
     }
 }
 
 /// Chosen cases of another source.
-pub struct Subset<'a> {
-    /// Where the cases are.
+pub(crate) struct Subset<'a> {
     pub source: &'a dyn Source,
-    /// Which of them, in order.
+    /// Which of its cases, in order.
     pub rows: &'a [usize],
-    /// The user's number for each of `rows`.
-    pub numbers: &'a [usize],
 }
 
 impl Source for Subset<'_> {
@@ -108,11 +116,7 @@ impl Source for Subset<'_> {
         self.source.extent(self.rows[case])
     }
 
-    fn read(&self, case: usize, channel: usize, start: usize, out: &mut [f64]) {
-        self.source.read(self.rows[case], channel, start, out);
-    }
-
-    fn number(&self, case: usize) -> usize {
-        self.numbers[case]
+    fn read(&self, case: usize, channel: usize, start: usize, out: &mut [f64]) -> Result<()> {
+        self.source.read(self.rows[case], channel, start, out)
     }
 }

@@ -1,14 +1,14 @@
-//! Running a fitted transform over many cases, on all threads.
+//! Running fitted transforms over many cases, on all threads.
 
 use std::ops::Range;
 
-use fearless_simd::dispatch;
-use ndarray::{ArrayViewMut2, Axis};
+use fearless_simd::{Level, dispatch};
+use ndarray::ArrayViewMut2;
 
 use super::{Fitted, Job};
-use crate::error::ensure;
+use crate::error::Message;
 use crate::parallel::ranges;
-use crate::series::{Batch, Layout, Prepared};
+use crate::series::{Batch, Chunk, Layout, PlacedBatch, Prepared};
 use crate::simd::{MAX_LANES, all_finite};
 use crate::{Context, Result};
 
@@ -25,51 +25,151 @@ pub(crate) fn chunks(
     most: usize,
     context: &Context,
 ) -> impl Iterator<Item = Range<usize>> + use<> {
-    let by_time = ((CHUNK_COST * context.threads() as f64 / cost) as usize).max(MAX_LANES);
-    let size = ((CHUNK_BYTES / Batch::case_bytes(layout)) as usize).min(by_time).min(most);
-    ranges(cases, if size > MAX_LANES { size - size % MAX_LANES } else { size.max(1) })
+    let by_time = (CHUNK_COST * context.threads() as f64 / cost) as usize;
+    let by_memory = (CHUNK_BYTES / Batch::case_bytes(layout)) as usize;
+    let mut size = by_time.max(MAX_LANES).min(by_memory).min(most).max(1);
+    if size > MAX_LANES {
+        size -= size % MAX_LANES;
+    }
+    ranges(cases, size)
 }
 
-/// Writes the features of one chunk of cases to `out`, whose rows are contiguous.
+/// A transform, and where its features of one chunk go. The rows are contiguous.
+pub(crate) struct Request<'a> {
+    pub fitted: &'a dyn Fitted,
+    pub out: ArrayViewMut2<'a, f32>,
+}
+
+/// Prepares `cases` once, and fulfils every request from them.
 pub(crate) fn apply(
-    fitted: &dyn Fitted,
+    requests: Vec<Request>,
     series: Prepared,
     cases: Range<usize>,
-    mut out: ArrayViewMut2<f32>,
     context: &Context,
 ) -> Result<()> {
-    let batch = series.batch(&cases.clone().collect::<Vec<_>>(), context)?;
-    let (parts, cost, level) = (fitted.parts(), fitted.cost(series.layout()), context.level());
-    // A tile shares a part's set-up among its cases, but must end soon enough to be cancelled.
-    let tile = match cost / parts.len() as f64 {
-        ..1e5 => 4 * MAX_LANES,
-        ..5e6 => MAX_LANES,
-        part_cost => ((8e7 / part_cost) as usize).max(1),
-    };
-    let mut jobs = Vec::new();
-    for (cases, mut rest) in ranges(batch.cases, tile).zip(out.axis_chunks_iter_mut(Axis(0), tile)) {
-        for (part, &width) in parts.iter().enumerate() {
-            let out;
-            (out, rest) = rest.split_at(Axis(1), width);
-            jobs.push((part, cases.clone(), out));
+    let margin = requests.iter().map(|request| request.fitted.reach()).max().expect("there is a request");
+    let chunk = series.chunk(cases, margin, context)?;
+    apply_to_chunk(requests, &chunk, series.layout(), context)
+}
+
+fn apply_to_chunk(requests: Vec<Request>, chunk: &Chunk, layout: Layout, context: &Context) -> Result<()> {
+    let mut tasks = Vec::new();
+    let mut cost = 0.0;
+    for Request { fitted, out } in requests {
+        let contiguous = "feature rows are contiguous";
+        let mut rows: Vec<_> =
+            out.into_outer_iter_mut().map(|row| row.into_slice().expect(contiguous)).collect();
+        let parts = fitted.parts();
+        for placed in &chunk.batches {
+            let case_cost = fitted.cost(Layout { length: placed.batch.length, ..layout });
+            cost += case_cost * placed.batch.cases as f64;
+            for cases in ranges(placed.batch.cases, tile_size(case_cost / parts.len() as f64)) {
+                for (part, &width) in parts.iter().enumerate() {
+                    let next_columns =
+                        |&row: &usize| rows[row].split_off_mut(..width).expect("the row has room");
+                    let out = placed.rows[cases.clone()].iter().map(next_columns).collect();
+                    tasks.push(Task { fitted, placed, part, cases: cases.clone(), out });
+                }
+            }
         }
     }
-    context.run(cost * batch.cases as f64, jobs, |(part, tile, mut out)| {
-        fitted.run(level, Job { part, batch: &batch, cases: tile.clone(), out: out.view_mut() });
-        for (case, row) in tile.zip(out.rows()) {
-            let row = row.to_slice().unwrap_or_default();
-            ensure!(
-                dispatch!(level, _ => all_finite(row)),
-                "the features of case {} overflow; its largest value is in channel {}",
-                series.source.number(cases.start + case),
-                loudest_channel(&batch, case)
-            );
+    let level = context.level();
+    let outcome = context.run(cost, tasks, |task| task.run(level));
+    outcome.map_err(|error| error.renumbered(|row| chunk.first + row))
+}
+
+/// The cases of one task, where a part of one case takes `cost` nanoseconds. They have the part's set-up in
+/// common, but must end soon enough to be cancelled.
+fn tile_size(cost: f64) -> usize {
+    match cost {
+        ..1e5 => 4 * MAX_LANES,
+        ..5e6 => MAX_LANES,
+        _ => ((8e7 / cost) as usize).max(1),
+    }
+}
+
+/// One part of one transform's features, for a tile of one batch's cases.
+struct Task<'a> {
+    fitted: &'a dyn Fitted,
+    placed: &'a PlacedBatch,
+    part: usize,
+    cases: Range<usize>,
+    out: Vec<&'a mut [f32]>,
+}
+
+impl Task<'_> {
+    /// An error names a row of the chunk.
+    fn run(mut self, level: Level) -> Result<()> {
+        let batch = &self.placed.batch;
+        self.fitted.run(level, Job { part: self.part, batch, cases: self.cases.clone(), out: &mut self.out });
+        for (case, features) in self.cases.zip(self.out) {
+            if !dispatch!(level, _ => all_finite(features)) {
+                let message = Message::new("has values so large that the features overflow; check its unit");
+                return Err(message
+                    .case(self.placed.rows[case])
+                    .channel(loudest_channel(batch, case))
+                    .into());
+            }
         }
         Ok(())
-    })
+    }
 }
 
 fn loudest_channel(batch: &Batch, case: usize) -> usize {
-    let peak = |&channel: &usize| batch.series(case, channel).iter().map(|value| value.abs().to_bits()).max();
-    (0..batch.channels).max_by_key(peak).unwrap_or(0)
+    let peak =
+        |channel| batch.series(case, channel).iter().fold(0.0_f32, |peak, value| peak.max(value.abs()));
+    (0..batch.channels).max_by(|&a, &b| peak(a).total_cmp(&peak(b))).expect("there is a channel")
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::Array2;
+
+    use super::*;
+    use crate::arrays::Arrays;
+
+    /// Its two parts are a series' length, and its sum.
+    struct LengthAndSum;
+
+    impl Fitted for LengthAndSum {
+        fn parts(&self) -> Vec<usize> {
+            vec![1, 1]
+        }
+
+        fn cost(&self, _layout: Layout) -> f64 {
+            1e6
+        }
+
+        fn run(&self, _level: Level, mut job: Job) {
+            for case in job.cases.clone() {
+                let series = job.batch.series(case, 0);
+                job.row(case)[0] = if job.part == 0 { series.len() as f32 } else { series.iter().sum() };
+            }
+        }
+
+        fn save(&self, _arrays: &mut Arrays) {}
+    }
+
+    /// A batch in which each case is filled with its row.
+    fn placed(length: usize, rows: Vec<usize>) -> PlacedBatch {
+        let mut batch = Batch::zeros(rows.len(), 1, length, 0).unwrap();
+        for (series, &row) in batch.series_mut().zip(&rows) {
+            series.fill(row as f32);
+        }
+        PlacedBatch { batch, rows }
+    }
+
+    #[test]
+    fn batches_of_several_lengths_write_their_own_rows() {
+        let length_of = |row: usize| [3, 8, 5][row % 3];
+        let batch_from = |first| placed(length_of(first), (first..100).step_by(3).collect());
+        let chunk = Chunk { first: 0, batches: (0..3).map(batch_from).collect() };
+        let mut out = Array2::zeros((100, 2));
+        let requests = vec![Request { fitted: &LengthAndSum, out: out.view_mut() }];
+        let layout = Layout { channels: 1, length: 5, lengths: None };
+        apply_to_chunk(requests, &chunk, layout, &Context::new(2)).unwrap();
+        for (row, features) in out.outer_iter().enumerate() {
+            assert_eq!(features.to_vec(), [length_of(row) as f32, (row * length_of(row)) as f32]);
+        }
+    }
 }

@@ -87,7 +87,7 @@ impl Task<'_> {
                     places.push((case, channel as usize));
                 }
             }
-            let mut batch = Batch::zeros(1, places.len(), series.layout().length)?;
+            let mut batch = Batch::zeros(1, places.len(), series.layout().length, self.part.reach())?;
             series.write(places.into_iter().zip(batch.series_mut()))?;
 
             let view = batch.view(self.part.view);

@@ -16,8 +16,8 @@ use std::ops::Range;
 use fearless_simd::{Level, Simd, dispatch};
 
 pub(super) use self::activator::Activator;
-use self::parts::Parts;
-use super::{Examples, Fitted, Job, MAX_KERNELS, Method, Settings, fraction_of};
+use self::parts::{Part, Parts};
+use super::{Examples, Facts, Fitted, Job, MAX_KERNELS, Method, Settings, fraction_of};
 use crate::arrays::Arrays;
 use crate::error::in_range;
 use crate::kernel::Channels;
@@ -37,6 +37,8 @@ pub(super) trait Pooling: Into<Method> + Send + Sync + 'static {
     const VIEWS: usize;
     /// Features for each bias.
     const STATISTICS: usize;
+    /// Its share of the variance, beside other members of its head.
+    const SHARE: f64;
 
     /// The biases that are asked for in each view, over all kernels and dilations.
     fn n_kernels(&self) -> usize;
@@ -58,6 +60,10 @@ pub(super) trait Pooling: Into<Method> + Send + Sync + 'static {
 impl<P: Pooling> Settings for P {
     fn check(&self) -> Result<()> {
         in_range("n_kernels", self.n_kernels(), KERNELS..=MAX_KERNELS)
+    }
+
+    fn facts(&self) -> Facts {
+        Facts { share: P::SHARE, ..Facts::default() }
     }
 
     fn features(&self, _layout: Layout, _cases: usize) -> usize {
@@ -111,6 +117,10 @@ impl<P: Pooling> Fitted for FixedKernels<P> {
         let convolving = 8 * self.channels.total();
         let pooling = self.biases.len() * P::STATISTICS * KERNELS;
         0.012 * ((convolving + pooling) * layout.length) as f64
+    }
+
+    fn reach(&self) -> usize {
+        self.parts.all().iter().map(Part::reach).max().expect("there is a part")
     }
 
     fn run(&self, level: Level, job: Job) {

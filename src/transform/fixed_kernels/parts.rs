@@ -82,7 +82,7 @@ impl Parts {
             parts.push(views[index] as usize, dilations[index] as usize, bias_counts[index] as usize);
         }
         for part in parts.all() {
-            if part.reach() > Batch::reach(view_length(part.view, length)) {
+            if part.reach() > Batch::widest_reach(view_length(part.view, length)) {
                 return Err(unusable("dilations"));
             }
         }

@@ -11,7 +11,7 @@ mod run;
 use fearless_simd::{Level, dispatch};
 use serde::{Deserialize, Serialize};
 
-use super::{Examples, Fitted, Job, Method, ScalingKind, Settings, fraction_of};
+use super::{Examples, Facts, Fitted, Job, Method, ScalingKind, Settings, fraction_of};
 use crate::arrays::Arrays;
 use crate::error::{bad_parameter, in_range};
 use crate::random::{Purpose, Random};
@@ -92,8 +92,8 @@ impl Settings for Hydra {
         Ok(Box::new(FittedHydra::new(shape, weights, channels)))
     }
 
-    fn scaling(&self, _regression: bool) -> ScalingKind {
-        ScalingKind::Sparse
+    fn facts(&self) -> Facts {
+        Facts { scaling: ScalingKind::Sparse, regression_scaling: ScalingKind::Sparse, ..Facts::default() }
     }
 }
 

@@ -9,7 +9,7 @@ use std::ops::Range;
 use fearless_simd::{Level, dispatch};
 use serde::{Deserialize, Serialize};
 
-use super::{Examples, Fitted, Job, MAX_KERNELS, Method, Settings, fraction_of};
+use super::{Examples, Facts, Fitted, Job, MAX_KERNELS, Method, Settings, fraction_of};
 use crate::arrays::{Arrays, unusable};
 use crate::error::in_range;
 use crate::kernel::Kernels;
@@ -53,6 +53,11 @@ impl Default for Rocket {
 impl Settings for Rocket {
     fn check(&self) -> Result<()> {
         in_range("n_kernels", self.n_kernels, 1..=MAX_KERNELS)
+    }
+
+    /// Its paper z-normalises each series.
+    fn facts(&self) -> Facts {
+        Facts { normalize: true, ..Facts::default() }
     }
 
     fn features(&self, _layout: Layout, _cases: usize) -> usize {
@@ -121,6 +126,10 @@ impl Fitted for FittedRocket {
 
     fn cost(&self, layout: Layout) -> f64 {
         0.15 * (self.kernels.channels.total() * (layout.length + 30)) as f64
+    }
+
+    fn reach(&self) -> usize {
+        self.kernels.reach()
     }
 
     fn run(&self, level: Level, job: Job) {

@@ -57,7 +57,7 @@ impl FittedRocket {
         let margin = job.batch.margin;
         let spacing = if INTERLEAVED { S::f32s::LEN } else { 1 };
         let kernels = self.kernels_of(job.part);
-        let mut rows = rows_of(job, cases);
+        let rows = &mut job.out[cases.start - job.cases.start..][..cases.len()];
 
         for (place, index) in kernels.enumerate() {
             let kernel = self.kernels.get(index);
@@ -82,14 +82,6 @@ impl FittedRocket {
     }
 }
 
-/// Where the part's features go, for each of `cases`.
-#[inline(always)]
-fn rows_of<'a>(job: &'a mut Job, cases: Range<usize>) -> Vec<&'a mut [f32]> {
-    let skipped = cases.start - job.cases.start;
-    let rows = job.out.rows_mut().into_iter().skip(skipped).take(cases.len());
-    rows.map(|row| row.into_slice().expect("feature rows are contiguous")).collect()
-}
-
 /// Each lane's two features, side by side.
 #[inline(always)]
 fn pair_up<S: Simd>(proportions: S::f32s, maxima: S::f32s) -> [[f32; STATISTICS]; MAX_LANES] {
@@ -112,7 +104,7 @@ impl<S: Simd> Interleaver<S> {
     #[inline(always)]
     fn channels(&mut self, simd: S, batch: &Batch, cases: Range<usize>) -> Vec<&[f32]> {
         let lanes = S::f32s::LEN;
-        let channel_size = Batch::stride(batch.length) * lanes;
+        let channel_size = batch.stride() * lanes;
         let size = batch.channels * channel_size;
         // A spare vector leaves room to start at an aligned address.
         self.values.resize(size + lanes, 0.0);

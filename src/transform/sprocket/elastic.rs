@@ -38,7 +38,9 @@ impl FittedSprocket {
         let mut of_prototypes = vec![zero; size * count.min(PROTOTYPE_BLOCK)];
         let mut walker = Walker::<S, f32>::new(simd, part.metric, self.window);
 
-        job.out.fill(0.0);
+        for features in job.out.iter_mut() {
+            features.fill(0.0);
+        }
         for lanes in self.channel_kernels(part.kernels.clone()).chunks(S::f32s::LEN) {
             for block in ranges(count, PROTOTYPE_BLOCK) {
                 for (prototype, out) in block.clone().zip(of_prototypes.chunks_exact_mut(size)) {

@@ -6,7 +6,6 @@
 use std::ops::Range;
 
 use fearless_simd::{Simd, prelude::*};
-use ndarray::ArrayViewMut2;
 
 use super::FittedSprocket;
 use super::activation::taps;
@@ -23,7 +22,7 @@ type Group<S> = [<S as Simd>::f32s; GROUP];
 
 impl FittedSprocket {
     #[inline(always)]
-    pub(super) fn write_euclidean<S: Simd>(&self, simd: S, mut job: Job) {
+    pub(super) fn write_euclidean<S: Simd>(&self, simd: S, job: Job) {
         let kernels = self.parts[job.part].kernels.clone();
         let count = self.prototypes.count;
         let batch = job.batch;
@@ -46,7 +45,7 @@ impl FittedSprocket {
                     }
                 }
                 let column = (index - kernels.start) * count + group.start;
-                write_distances(simd, &squares, column, &mut job.out);
+                write_distances(simd, &squares, column, job.out);
             }
         }
     }
@@ -107,14 +106,13 @@ fn add_squares<S: Simd>(
 
 /// Turns each case's summed squares into a group's distances, and writes them to its row from `column` on.
 #[inline(always)]
-fn write_distances<S: Simd>(simd: S, squares: &[Group<S>], column: usize, out: &mut ArrayViewMut2<f32>) {
-    let mut rows = out.rows_mut().into_iter();
+fn write_distances<S: Simd>(simd: S, squares: &[Group<S>], column: usize, out: &mut [&mut [f32]]) {
+    let mut rows = out.iter_mut();
     for squares in squares.as_flattened().chunks_exact(S::f32s::LEN) {
         let mut vectors = [S::f32s::splat(simd, 0.0); MAX_LANES];
         vectors[..squares.len()].copy_from_slice(squares);
         let distances = sum_each::<S>(&vectors).sqrt();
         for (of_case, row) in distances.as_slice().chunks_exact(GROUP).zip(&mut rows) {
-            let row = row.into_slice().expect("feature rows are contiguous");
             let rest = &mut row[column..];
             match rest.first_chunk_mut::<GROUP>() {
                 // Any columns too many belong to the next kernel, which is written afterwards.

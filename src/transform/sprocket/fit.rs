@@ -30,10 +30,10 @@ impl Sprocket {
             kernels.draw(&mut random, layout);
         }
 
-        let prototypes = Prototypes::new(chosen, examples.series, context)?;
+        let prototypes = Prototypes::new(chosen, examples, context)?;
         if let Some(target) = self.activation_std {
             let standard = match scale_by {
-                Some(others) => &Prototypes::new(others, examples.series, context)?,
+                Some(others) => &Prototypes::new(others, examples, context)?,
                 None => &prototypes,
             };
             scale_kernels(&mut kernels, standard, target as f32, context)?;

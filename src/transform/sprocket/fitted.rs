@@ -13,7 +13,7 @@ use crate::arrays::Arrays;
 use crate::distance::{Metric, Window};
 use crate::kernel::Kernels;
 use crate::parallel::ranges;
-use crate::series::{Layout, Source};
+use crate::series::Layout;
 use crate::simd::MAX_LANES;
 use crate::transform::{Fitted, Job};
 
@@ -76,6 +76,10 @@ impl Fitted for FittedSprocket {
         0.06 * self.prototypes.count as f64 * steps
     }
 
+    fn reach(&self) -> usize {
+        self.kernels.reach()
+    }
+
     fn run(&self, level: Level, job: Job) {
         match self.parts[job.part].metric {
             Metric::Euclidean => dispatch!(level, simd => self.write_euclidean(simd, job)),
@@ -88,7 +92,7 @@ impl Fitted for FittedSprocket {
         self.prototypes.save(arrays);
     }
 
-    fn hide_self_matches(&self, fitted_on: &dyn Source, features: ArrayViewMut2<f32>) {
-        self.prototypes.hide_self_matches(fitted_on, features);
+    fn hide_self_matches(&self, numbers: &[usize], features: ArrayViewMut2<f32>) {
+        self.prototypes.hide_self_matches(numbers, features);
     }
 }

@@ -18,7 +18,7 @@ use self::elastic::PROTOTYPE_BLOCK;
 use self::fitted::FittedSprocket;
 use self::prototypes::Prototypes;
 pub use self::selection::Selection;
-use super::{Examples, Fitted, MAX_KERNELS, Method, ScalingKind, Settings, fraction_of};
+use super::{Examples, Facts, Fitted, MAX_KERNELS, Method, ScalingKind, Settings, fraction_of};
 use crate::arrays::Arrays;
 use crate::distance::{Metric, Window};
 use crate::error::in_range;
@@ -122,7 +122,7 @@ impl Settings for Sprocket {
     }
 
     fn fit(&self, examples: &Examples, context: &Context) -> Result<Box<dyn Fitted>> {
-        let count = self.prototype_count(examples.total).min(examples.series.source.cases());
+        let count = self.prototype_count(examples.sample.total).min(examples.series.source.cases());
         let chosen = self.choose_prototypes(count, examples, context)?;
         Ok(Box::new(self.with_prototypes(&chosen, None, examples, context)?))
     }
@@ -133,7 +133,7 @@ impl Settings for Sprocket {
         Ok(Box::new(FittedSprocket::new(self, kernels, prototypes, layout)))
     }
 
-    fn scaling(&self, regression: bool) -> ScalingKind {
-        if regression { ScalingKind::Standard } else { ScalingKind::Relative }
+    fn facts(&self) -> Facts {
+        Facts { scaling: ScalingKind::Relative, ..Facts::default() }
     }
 }

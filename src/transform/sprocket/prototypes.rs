@@ -3,7 +3,8 @@
 use ndarray::ArrayViewMut2;
 
 use crate::arrays::Arrays;
-use crate::series::{Batch, Layout, Prepared, Source};
+use crate::series::{Batch, Layout};
+use crate::transform::Examples;
 use crate::{Context, Result};
 
 /// The prepared training series that serve as prototypes, each kept once.
@@ -19,14 +20,15 @@ pub(super) struct Prototypes {
 
 impl Prototypes {
     /// Keeps the examples that `chosen` lists for each kernel.
-    pub(super) fn new(chosen: &[Vec<usize>], examples: Prepared, context: &Context) -> Result<Self> {
+    pub(super) fn new(chosen: &[Vec<usize>], examples: &Examples, context: &Context) -> Result<Self> {
         let mut kept = chosen.concat();
         kept.sort_unstable();
         kept.dedup();
         let row_of = |case| kept.binary_search(case).expect("every chosen case is kept") as u32;
+        let margin = Batch::widest_reach(examples.series.layout().length);
         Ok(Self {
-            series: examples.batch(&kept, context)?,
-            cases: kept.iter().map(|&case| examples.source.number(case) as u32).collect(),
+            series: examples.series.batch(&kept, margin, context)?,
+            cases: kept.iter().map(|&case| examples.sample.numbers[case] as u32).collect(),
             rows: chosen.iter().flatten().map(row_of).collect(),
             count: chosen[0].len(),
         })
@@ -40,11 +42,11 @@ impl Prototypes {
 
     /// Replaces each prototype's zero distance to itself, which no new case will ever show, by the smallest
     /// other value in its column.
-    pub(super) fn hide_self_matches(&self, fitted_on: &dyn Source, mut features: ArrayViewMut2<f32>) {
+    pub(super) fn hide_self_matches(&self, numbers: &[usize], mut features: ArrayViewMut2<f32>) {
         if features.nrows() < 2 {
             return;
         }
-        let own_cases = self.cases_by_column(fitted_on);
+        let own_cases = self.cases_by_column(numbers);
         for (column, &case) in own_cases.iter().enumerate() {
             features[[case, column]] = f32::INFINITY;
         }
@@ -57,12 +59,11 @@ impl Prototypes {
         }
     }
 
-    /// Which case of `fitted_on` each column's prototype is.
-    fn cases_by_column(&self, fitted_on: &dyn Source) -> Vec<usize> {
-        let numbers: Vec<_> = (0..fitted_on.cases()).map(|case| fitted_on.number(case) as u32).collect();
+    /// Which of the examples with these `numbers` each column's prototype is.
+    fn cases_by_column(&self, numbers: &[usize]) -> Vec<usize> {
         let mut cases = Vec::with_capacity(self.rows.len());
         for &row in &self.rows {
-            let wanted = self.cases[row as usize];
+            let wanted = self.cases[row as usize] as usize;
             cases.push(numbers.partition_point(|&number| number < wanted));
         }
         cases
@@ -86,7 +87,8 @@ impl Prototypes {
         let kept = arrays.size("prototype_cases", 0)?;
         let count = arrays.size("prototype_rows", 1)?;
         let values: Vec<f32> = arrays.get("prototype_series", &[kept, layout.channels, layout.length])?;
-        let mut series = Batch::zeros(kept, layout.channels, layout.length)?;
+        let margin = Batch::widest_reach(layout.length);
+        let mut series = Batch::zeros(kept, layout.channels, layout.length, margin)?;
         for (out, values) in series.series_mut().zip(values.chunks_exact(layout.length)) {
             out.copy_from_slice(values);
         }

@@ -10,7 +10,7 @@ use crate::allocate::zeros;
 use crate::error::bad_parameter;
 use crate::random::{Purpose, Random};
 use crate::series::Prepared;
-use crate::transform::{Examples, Fitted, apply, chunks};
+use crate::transform::{Examples, Fitted, Request, apply, chunks};
 use crate::{Context, Result};
 
 /// The most cases whose distances k-means++ computes at once.
@@ -90,7 +90,8 @@ struct Class {
 
 /// The classes that the examples have, in order.
 fn group_by_class(examples: &Examples) -> Result<Vec<Class>> {
-    let Some((of_examples, of_training_set)) = examples.classes else {
+    let (Some(of_examples), Some(of_training_set)) = (examples.sample.classes, examples.sample.all_classes)
+    else {
         let problem =
             "is stratified, which needs class labels; pass them to fit, or choose another selection";
         return Err(bad_parameter("selection", problem));
@@ -143,7 +144,7 @@ fn lower_nearest(
     let (kernels, cases) = nearest.dim();
     for chunk in chunks(cases, layout, probe.cost(layout), CHUNK_CASES, context) {
         let mut distances = zeros(chunk.len(), kernels)?;
-        apply(probe, series, chunk.clone(), distances.view_mut(), context)?;
+        apply(vec![Request { fitted: probe, out: distances.view_mut() }], series, chunk.clone(), context)?;
         let mut of_chunk = nearest.slice_mut(s![.., chunk]);
         of_chunk.zip_mut_with(&distances.t(), |nearest, &distance| *nearest = nearest.min(distance));
     }

@@ -1,0 +1,40 @@
+//! The settings of one transform within a model.
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::in_range;
+use crate::{Method, Result};
+
+/// One transform of a model. Each transform's settings convert into it, with that transform's defaults.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Member {
+    /// The transform.
+    pub method: Method,
+    /// Whether each channel of each case is z-normalised first. By default that is so for ROCKET alone.
+    pub normalize: bool,
+    /// Its share of the variance of its head's features, relative to the other members of that head. `None`
+    /// is 2 for MultiRocket and 1 for any other.
+    pub share: Option<f64>,
+    /// Its own seed. `None` derives one from the recipe's, and is 0 for a transformer on its own.
+    pub seed: Option<u64>,
+}
+
+impl<M: Into<Method>> From<M> for Member {
+    fn from(method: M) -> Self {
+        let method = method.into();
+        let normalize = method.settings().facts().normalize;
+        Self { method, normalize, share: None, seed: None }
+    }
+}
+
+impl Member {
+    pub(super) fn share(&self) -> f64 {
+        self.share.unwrap_or(self.method.settings().facts().share)
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        in_range("share", self.share(), 1e-9..=1e9)?;
+        self.method.settings().check()
+    }
+}
