@@ -1,6 +1,6 @@
 //! Fast time-series classification and regression: SPROCKET, the ROCKET family and elastic distances.
 //!
-//! A [`Recipe`] names some transforms and fits them, with one ridge head, into a [`Model`].
+//! A [`Recipe`] names some transforms and fits them, with their ridge head, into a [`Model`].
 //!
 //! ```
 //! use sprocket_ts::{Context, Label, Model, Recipe, Sprocket, Targets, ndarray::Array2};
@@ -27,7 +27,7 @@ compile_error!("model files are little-endian, and their arrays are copied as th
 mod allocate;
 mod arrays;
 mod distance;
-mod error;
+pub mod error;
 mod groups;
 mod io;
 mod kernel;
@@ -43,15 +43,13 @@ mod targets;
 mod transform;
 
 pub use distance::{Metric, Window, distance, pairwise_distances};
-pub use error::{Error, Message, Remedy, Result};
+#[doc(no_inline)]
+pub use error::{Error, Result};
 pub use io::{Dataset, TableFormat, parse, read};
-pub use model::{
-    Accumulator, ClassWeight, DEFAULT_MAX_MEMORY, Member, Metadata, Model, Plan, Recipe, Saved, Training,
-    Transformer,
-};
+pub use model::{ClassWeight, Head, Member, Metadata, Model, Recipe, Transformer, distributed};
 pub use ndarray;
 pub use parallel::{Context, Progress};
-pub use series::{Layout, Lengths, Source, Survey, Value};
+pub use series::{Layout, Lengths, Source, Value};
 pub use simd::{Float, SimdLevel};
 pub use targets::{Label, Targets};
 pub use transform::{Hydra, Method, MiniRocket, MultiRocket, Padding, Quant, Rocket, Selection, Sprocket};

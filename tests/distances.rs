@@ -7,8 +7,9 @@ use std::ops::RangeInclusive;
 use common::{generator, noise};
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
+use sprocket_ts::error::Message;
 use sprocket_ts::ndarray::{Array2, ArrayView1, ArrayView2, array, s};
-use sprocket_ts::{Context, Error, Float, Message, Metric, SimdLevel, Window, distance, pairwise_distances};
+use sprocket_ts::{Context, Error, Float, Metric, SimdLevel, Window, distance, pairwise_distances};
 
 /// One case, as (channels, length).
 type Series = Array2<f64>;

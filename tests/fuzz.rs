@@ -15,7 +15,7 @@ use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde_json::{Value, json};
 use sprocket_ts::ndarray::Array3;
-use sprocket_ts::{Context, Dataset, Saved, Source, TableFormat, parse};
+use sprocket_ts::{Context, Dataset, Model, Source, TableFormat, parse};
 
 /// What the crate made of one input.
 #[derive(PartialEq)]
@@ -285,7 +285,7 @@ fn fuzz_classifier(original: &[u8]) {
         } else {
             file.mutated(random).to_bytes()
         };
-        let Ok(Saved::Model(model)) = Saved::from_bytes(&bytes) else {
+        let Ok(model) = Model::from_bytes(&bytes) else {
             return Outcome::Refused;
         };
         let shape = (9, model.layout().channels, model.layout().length);

@@ -62,7 +62,7 @@ fn mistakes_are_errors() {
     assert!(fit(plain(), &vec![Label::Int(1); 9], None).contains("one class"));
     assert!(fit(plain(), &vec![Label::Float(f64::NAN); 9], None).contains("NaN"));
     assert!(fit(plain(), &labels, Some(&[-1.0; 9])).contains("negative"));
-    assert!(fit(Recipe { members: vec![], ..plain() }, &labels, None).contains("transforms"));
+    assert!(fit(Recipe { members: vec![], ..plain() }, &labels, None).contains("members"));
     assert!(fit(Recipe { alphas: vec![0.0], ..plain() }, &labels, None).contains("alphas"));
     assert!(fit(Recipe { max_memory: 1e3, ..plain() }, &labels, None).contains("max_memory"));
     assert!(

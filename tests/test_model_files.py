@@ -32,7 +32,7 @@ def test_round_trip(saved, path):
     loaded.save(path)
     assert path.read_bytes() == before
     with safe_open(path, "numpy") as file:
-        assert json.loads(file.metadata()["sprocket-ts"])["format"] == 1
+        assert json.loads(file.metadata()["sprocket-ts"])["format"] == 2
 
 
 @pytest.mark.parametrize(
@@ -110,7 +110,7 @@ def test_damage_is_a_clear_error(path):
         (b"", "not a model file"),
         (whole[:-100] + bytes([whole[-100] ^ 1]) + whole[-99:], "checksum"),
         (whole.replace(b'\\"a\\"', b'\\"z\\"'), "checksum"),
-        (whole.replace(b'format\\":1', b'format\\":2'), "format 2.*upgrade"),
+        (whole.replace(b'format\\":1', b'format\\":3'), "format 3.*upgrade"),
     ]
     for data, message in cases:
         path.write_bytes(data)

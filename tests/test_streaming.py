@@ -92,7 +92,7 @@ def test_the_default_ensemble_shrinks_and_others_are_refused():
         [multirocket.n_kernels / 6250] * 2, abs=0.04
     )
     assert model.score(*waves(seed=1)) == 1
-    with pytest.raises(ValueError, match=r"needs \d+ MB, but max_memory is 30 MB.*n_kernels"):
+    with pytest.raises(ValueError, match=r"needs \d+ MB, but the budget is 30 MB.*n_kernels"):
         st.MultiRocketClassifier(max_memory=30e6).fit(X, y)
 
 

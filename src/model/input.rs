@@ -1,88 +1,101 @@
-//! All of a model's transforms with their scalings: from series to the head's input.
+//! A head's input: the features of its members side by side, each scaled to its share of the variance.
 
-use std::ops::Range;
+use std::sync::Arc;
 
-use ndarray::{Array2, ArrayViewMut2, s};
+use ndarray::{Array2, ArrayViewMut2, Axis};
 
 use super::features::{Block, write_features};
-use super::{Member, Plan, Transformer};
+use super::{Head, Transformer};
 use crate::allocate::zeros;
-use crate::transform::{Sample, Scaling};
-use crate::{Context, Layout, Result, Source};
+use crate::transform::Scaling;
+use crate::{Context, Result, Source};
 
-pub(super) struct Features {
-    pub transformers: Vec<Transformer>,
-    pub scalings: Vec<Scaling>,
+/// The members that a head reads, and how it scales each.
+#[derive(Clone)]
+pub(super) struct HeadInput {
+    pub members: Vec<usize>,
+    pub scalings: Arc<[Scaling]>,
 }
 
-impl Features {
-    /// Fits on the plan's sample, and returns that sample's scaled features as well.
-    pub(super) fn fit(plan: &Plan, sample: &dyn Source, context: &Context) -> Result<(Self, Array2<f32>)> {
-        let of = |cases: &mut dyn Iterator<Item = usize>| {
-            cases.map(|case| plan.targets.class_of(case) as u32).collect()
-        };
-        let regression = plan.targets.is_regression();
-        let classes: Vec<_> = of(&mut plan.sample.iter().copied());
-        let all: Vec<_> = of(&mut (0..plan.weights.len()).filter(|&case| plan.weights[case] > 0.0));
-        let known = Sample {
-            numbers: &plan.sample,
-            total: plan.kept,
-            classes: (!regression).then_some(&classes),
-            all_classes: (!regression).then_some(&all),
-        };
-        let transformers = Transformer::fit_all(&plan.members, sample, known, plan.layout, context)?;
-        let mut features = Self { transformers, scalings: Vec::new() };
-        let mut matrix = zeros(sample.cases(), features.width())?;
-        write_features(&mut features.blocks(matrix.view_mut()), sample, 0, context)?;
-        let shares: f64 = plan.members.iter().map(Member::share).sum();
-        for (transformer, columns) in features.transformers.iter().zip(features.columns()) {
-            let (mut block, member) = (matrix.slice_mut(s![.., columns]), transformer.member());
-            transformer.fitted().hide_self_matches(&plan.sample, block.view_mut());
+impl HeadInput {
+    pub(super) fn width(&self, transformers: &[Transformer]) -> usize {
+        width(&self.members, transformers)
+    }
+}
+
+fn width(members: &[usize], transformers: &[Transformer]) -> usize {
+    members.iter().map(|&member| transformers[member].width()).sum()
+}
+
+/// A head's `matrix` cut into the columns of each of its `members`.
+fn blocks<'a>(
+    members: &[usize],
+    transformers: &'a [Transformer],
+    mut matrix: ArrayViewMut2<'a, f32>,
+) -> Vec<Block<'a>> {
+    let mut blocks = Vec::with_capacity(members.len());
+    for &member in members {
+        let transformer = &transformers[member];
+        let (features, rest) = matrix.split_at(Axis(1), transformer.width());
+        blocks.push(Block { transformer, features });
+        matrix = rest;
+    }
+    blocks
+}
+
+/// Fits each head's input to the `sample` that the transformers were fitted on, and gives that sample's
+/// scaled features with it. `numbers` are the sample's places in the training set.
+pub(super) fn fit_inputs(
+    heads: &[Head],
+    transformers: &[Transformer],
+    sample: &dyn Source,
+    numbers: &[usize],
+    regression: bool,
+    context: &Context,
+) -> Result<Vec<(HeadInput, Array2<f32>)>> {
+    let mut matrices = Vec::new();
+    for head in heads {
+        matrices.push(zeros(sample.cases(), width(&head.members, transformers))?);
+    }
+    let mut all_blocks = Vec::new();
+    for (head, matrix) in heads.iter().zip(&mut matrices) {
+        all_blocks.extend(blocks(&head.members, transformers, matrix.view_mut()));
+    }
+    write_features(&mut all_blocks, sample, 0, context)?;
+
+    let mut inputs = Vec::new();
+    for (head, mut matrix) in heads.iter().zip(matrices) {
+        let all_shares: f64 = head.members.iter().map(|&member| transformers[member].member().share()).sum();
+        let mut scalings = Vec::new();
+        for Block { transformer, mut features } in blocks(&head.members, transformers, matrix.view_mut()) {
+            transformer.fitted().hide_self_matches(numbers, features.view_mut());
+            let member = transformer.member();
             let facts = member.method.settings().facts();
             let kind = if regression { facts.regression_scaling } else { facts.scaling };
-            features.scalings.push(Scaling::fit(kind, block, member.share() / shares, context)?);
+            scalings.push(Scaling::fit(kind, features, member.share() / all_shares, context)?);
         }
-        Ok((features, matrix))
+        inputs.push((HeadInput { members: head.members.clone(), scalings: scalings.into() }, matrix));
     }
+    Ok(inputs)
+}
 
-    pub(super) fn layout(&self) -> Layout {
-        self.transformers[0].layout()
+/// Fills each head's matrix with the scaled features of the cases from `first` on.
+pub(super) fn write_inputs(
+    transformers: &[Transformer],
+    source: &dyn Source,
+    first: usize,
+    inputs: &mut [(&HeadInput, ArrayViewMut2<f32>)],
+    context: &Context,
+) -> Result<()> {
+    let mut all_blocks = Vec::new();
+    let mut scalings = Vec::new();
+    for (input, matrix) in inputs {
+        all_blocks.extend(blocks(&input.members, transformers, matrix.view_mut()));
+        scalings.extend(input.scalings.iter());
     }
-
-    pub(super) fn width(&self) -> usize {
-        self.transformers.iter().map(Transformer::width).sum()
+    write_features(&mut all_blocks, source, first, context)?;
+    for (block, scaling) in all_blocks.into_iter().zip(scalings) {
+        scaling.apply(block.features, context)?;
     }
-
-    fn blocks<'a>(&'a self, mut matrix: ArrayViewMut2<'a, f32>) -> Vec<Block<'a>> {
-        let mut blocks = Vec::new();
-        for transformer in &self.transformers {
-            let (features, rest) = matrix.split_at(ndarray::Axis(1), transformer.width());
-            blocks.push(Block { transformer, features });
-            matrix = rest;
-        }
-        blocks
-    }
-
-    fn columns(&self) -> Vec<Range<usize>> {
-        let mut end = 0;
-        let next = |transformer: &Transformer| {
-            let start = end;
-            end += transformer.width();
-            start..end
-        };
-        self.transformers.iter().map(next).collect()
-    }
-
-    /// Fills `out` with the scaled features of the cases from `first` on.
-    pub(super) fn write(
-        &self,
-        source: &dyn Source,
-        first: usize,
-        mut out: ArrayViewMut2<f32>,
-        context: &Context,
-    ) -> Result<()> {
-        write_features(&mut self.blocks(out.view_mut()), source, first, context)?;
-        let mut blocks = self.scalings.iter().zip(self.columns());
-        blocks.try_for_each(|(scaling, columns)| scaling.apply(out.slice_mut(s![.., columns]), context))
-    }
+    Ok(())
 }

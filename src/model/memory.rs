@@ -2,99 +2,152 @@
 //! model everywhere.
 
 use super::{Member, Recipe};
-use crate::error::ensure;
+use crate::error::{Message, Remedy};
 use crate::series::Batch;
 use crate::simd::MAX_LANES;
 use crate::transform::CHUNK_BYTES;
 use crate::{Layout, Result, ridge};
 
-/// The default of [`Recipe::max_memory`]: 4 GiB.
-pub const DEFAULT_MAX_MEMORY: u64 = 4 << 30;
-
+/// 4 GiB.
+pub(crate) const DEFAULT_MAX_MEMORY: f64 = (4_u64 << 30) as f64;
 /// The cases whose features a streamed fit holds.
 pub(super) const SAMPLE: usize = 4096;
 /// Cases are streamed by choice once they number this many times the sample and the features.
 const FAR_MORE: usize = 2;
 /// Bytes for each case's fingerprint, target, weight and indices.
-pub(super) const CASE_BYTES: f64 = 160.0;
+const CASE_BYTES: f64 = 160.0;
 /// What the allocator and the matrix routines add to the arrays that are counted.
 const OVERHEAD: f64 = 1.1;
+/// Members shrink by this factor at a time, down to the least fraction of their size.
+const SHRINK_STEP: f64 = 0.95;
+const LEAST_FRACTION: f64 = 1e-3;
+
+/// Refuses so many cases that merely listing them would pass the budget.
+pub(super) fn check_room_for_cases(cases: usize, max_memory: f64) -> Result<()> {
+    let least = CASE_BYTES * cases as f64;
+    if least > max_memory {
+        let problem = format!("fitting {cases} cases needs over {:.0} MB", least / 1e6);
+        return Err(Message::new(problem).remedy(Remedy::RaiseMemory).into());
+    }
+    Ok(())
+}
 
 /// The size of a fit.
 #[derive(Clone, Copy)]
-pub(super) struct Problem {
+pub(super) struct Problem<'a> {
+    pub recipe: &'a Recipe,
     pub layout: Layout,
     pub cases: usize,
     pub scores: usize,
+    /// The most cases that are left out together.
+    pub largest_group: usize,
 }
 
-impl Problem {
-    fn features(self, members: &[Member]) -> usize {
-        members.iter().fold(0, |sum, member| {
-            sum.saturating_add(member.method.settings().features(self.layout, self.cases))
-        })
+/// How a fit keeps within its budget.
+pub(super) struct Arrangement {
+    /// The recipe's members, shrunk if need be.
+    pub members: Vec<Member>,
+    pub streamed: bool,
+    /// How many tasks of the transforms there is room for at once.
+    pub tasks: usize,
+}
+
+/// One way to fit, and the bytes that it takes.
+struct Way {
+    streamed: bool,
+    bytes: f64,
+}
+
+impl Problem<'_> {
+    pub(super) fn arrange(self) -> Result<Arrangement> {
+        let budget = self.recipe.max_memory;
+        let mut members = self.recipe.members.clone();
+        let mut fraction = 1.0;
+        while self.recipe.shrink && fraction > LEAST_FRACTION && self.best_way(&members).bytes > budget {
+            fraction *= SHRINK_STEP;
+            for (member, asked) in members.iter_mut().zip(&self.recipe.members) {
+                member.method = asked.method.settings().shrunk(fraction);
+            }
+        }
+        let Way { streamed, bytes } = self.best_way(&members);
+        if bytes > budget {
+            let problem = format!(
+                "fitting {} features to {} cases needs {:.0} MB, but the budget is {:.0} MB",
+                self.head_widths(&members).iter().sum::<usize>(),
+                self.cases,
+                (bytes / 1e6).ceil(),
+                (budget / 1e6).floor(),
+            );
+            let remedy = if self.recipe.shrink { Remedy::RaiseMemory } else { Remedy::RaiseMemoryOrShrink };
+            return Err(Message::new(problem).remedy(remedy).into());
+        }
+        let spare_tasks = (budget - bytes) / (OVERHEAD * self.task_bytes(&members));
+        Ok(Arrangement { members, streamed, tasks: (1.0 + spare_tasks) as usize })
+    }
+
+    /// The preferred way that fits the budget, or else the one that takes least.
+    fn best_way(self, members: &[Member]) -> Way {
+        let held = Way { streamed: false, bytes: self.bytes(members, false) };
+        if self.cases <= SAMPLE {
+            return held;
+        }
+        let streamed = Way { streamed: true, bytes: self.bytes(members, true) };
+        let widest = self.head_widths(members).into_iter().fold(SAMPLE, usize::max);
+        let far_more_cases = self.cases > FAR_MORE * widest;
+        let holding_is_too_much = held.bytes > self.recipe.max_memory && streamed.bytes < held.bytes;
+        if far_more_cases || holding_is_too_much { streamed } else { held }
+    }
+
+    /// The number of features that each head reads.
+    fn head_widths(self, members: &[Member]) -> Vec<usize> {
+        let width = |&member: &usize| members[member].method.settings().features(self.layout, self.cases);
+        self.recipe.heads_in_use().iter().map(|head| head.members.iter().map(width).sum()).collect()
+    }
+
+    fn bytes(self, members: &[Member], streamed: bool) -> f64 {
+        let held = if streamed { SAMPLE } else { self.cases };
+        let widths = self.head_widths(members);
+        let features = size_of::<f32>() as f64 * held as f64 * widths.iter().sum::<usize>() as f64;
+        let each_head = widths.iter().map(|&width| self.head_bytes(width, streamed));
+        // Heads are solved one after another, but a stream adds to the sums of them all.
+        let heads = if streamed { each_head.sum() } else { each_head.fold(0.0, f64::max) };
+
+        let kept_by = |member: &Member| member.method.settings().kept_bytes(self.layout, self.cases);
+        let kept: f64 = members.iter().map(kept_by).sum();
+        let case_bytes = Batch::case_bytes(self.layout);
+        let chunk = (self.cases as f64 * case_bytes).min(CHUNK_BYTES).max(case_bytes);
+        let chunk_with_differences = 2.0 * chunk;
+        let lists = CASE_BYTES * self.cases as f64;
+        OVERHEAD * (features + heads + kept + chunk_with_differences + self.task_bytes(members) + lists)
+    }
+
+    /// What a head with this many features takes beyond them.
+    fn head_bytes(self, features: usize, streamed: bool) -> f64 {
+        let probes = if streamed { SAMPLE } else { self.cases };
+        let on_held_cases = ridge::Size {
+            order: probes.min(features),
+            probes,
+            largest_group: (self.largest_group * probes).div_ceil(self.cases),
+            features,
+            targets: self.scores,
+            alphas: self.recipe.alphas.len(),
+        };
+        if !streamed {
+            return on_held_cases.working_memory();
+        }
+        let on_sums = ridge::Size { order: features, largest_group: 1, ..on_held_cases };
+        if self.largest_group == 1 {
+            return on_sums.working_memory();
+        }
+        // Groups are left out in a fit on the sample alone, while the sums wait.
+        let sums = size_of::<f64>() as f64 * (features as f64).powi(2);
+        on_sums.working_memory().max(sums + on_held_cases.working_memory())
     }
 
     /// The most that one task of a transform holds.
     fn task_bytes(self, members: &[Member]) -> f64 {
-        let vectors =
-            members.iter().map(|member| member.method.settings().task_vectors(self.layout, self.cases));
-        (vectors.max().unwrap_or(0) * self.layout.length * MAX_LANES * size_of::<f32>()) as f64
-    }
-
-    fn bytes(self, members: &[Member], alphas: usize, streamed: bool) -> f64 {
-        let features = self.features(members);
-        let (held, order) =
-            if streamed { (SAMPLE, features) } else { (self.cases, self.cases.min(features)) };
-        let kept: f64 =
-            members.iter().map(|member| member.method.settings().kept_bytes(self.layout, self.cases)).sum();
-        let case_bytes = Batch::case_bytes(self.layout);
-        // A chunk of series and of their differences.
-        let chunk = 2.0 * (self.cases as f64 * case_bytes).min(CHUNK_BYTES).max(case_bytes);
-        let head =
-            ridge::Size { order, probes: held, largest_group: 1, features, targets: self.scores, alphas }
-                .working_memory();
-        OVERHEAD
-            * (4.0 * held as f64 * features as f64
-                + head
-                + kept
-                + chunk
-                + self.task_bytes(members)
-                + CASE_BYTES * self.cases as f64)
-    }
-
-    /// The bytes needed, and whether the cases are streamed, by the preferred way that fits or else the
-    /// least.
-    fn way(self, members: &[Member], recipe: &Recipe) -> (f64, bool) {
-        let [whole, streamed] =
-            [false, true].map(|streamed| (self.bytes(members, recipe.alphas.len(), streamed), streamed));
-        let far_more = self.cases > FAR_MORE * SAMPLE.max(self.features(members));
-        let needed = whole.0 > recipe.max_memory && streamed.0 < whole.0;
-        if self.cases > SAMPLE && (far_more || needed) { streamed } else { whole }
-    }
-
-    /// The members to fit, whether to stream the cases, and how many tasks there is room for at once.
-    pub(super) fn arrange(self, recipe: &Recipe) -> Result<(Vec<Member>, bool, usize)> {
-        let mut members = recipe.members.clone();
-        let mut share = 1.0;
-        while recipe.shrink && share > 1e-3 && self.way(&members, recipe).0 > recipe.max_memory {
-            share *= 0.95;
-            for (member, asked) in members.iter_mut().zip(&recipe.members) {
-                member.method = asked.method.settings().shrunk(share);
-            }
-        }
-        let (bytes, streamed) = self.way(&members, recipe);
-        ensure!(
-            bytes <= recipe.max_memory,
-            "fitting {} features to {} cases needs {:.0} MB, but max_memory is {:.0} MB; raise max_memory \
-             (in bytes){}",
-            self.features(&members),
-            self.cases,
-            (bytes / 1e6).ceil(),
-            (recipe.max_memory / 1e6).floor(),
-            if recipe.shrink { "" } else { " or lower n_kernels (n_groups for HYDRA)" }
-        );
-        let tasks = 1.0 + (recipe.max_memory - bytes) / (OVERHEAD * self.task_bytes(&members));
-        Ok((members, streamed, tasks as usize))
+        let vectors_of = |member: &Member| member.method.settings().task_vectors(self.layout, self.cases);
+        let vectors = members.iter().map(vectors_of).max().expect("there is a member");
+        (vectors * self.layout.length * MAX_LANES * size_of::<f32>()) as f64
     }
 }

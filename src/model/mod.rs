@@ -1,23 +1,182 @@
-//! Whole models: input preparation, transforms and the ridge head, fitted and run a chunk at a time.
+//! Whole models: members, heads and a vote, fitted and run a chunk at a time.
+//!
+//! ```text
+//! series -> prepared chunk -> each member's features -> each head's scores -> the vote
+//! ```
 
+mod calibrate;
+pub mod distributed;
 mod features;
 mod file;
+mod head;
 mod input;
 mod member;
 mod memory;
-mod plan;
-mod predict;
 mod recipe;
-mod training;
 mod transformer;
+mod validation;
+mod vote;
 mod weights;
 
-pub use file::{Metadata, Saved};
-pub use member::Member;
-pub use memory::DEFAULT_MAX_MEMORY;
-pub use plan::Plan;
-pub use predict::Model;
-pub use recipe::Recipe;
-pub use training::{Accumulator, Training};
-pub use transformer::Transformer;
-pub use weights::ClassWeight;
+use std::fmt;
+use std::sync::Arc;
+
+use ndarray::{Array2, ArrayView1, s};
+
+pub use self::file::Metadata;
+#[cfg(feature = "python")]
+pub(crate) use self::file::Saved;
+use self::head::FittedHead;
+pub use self::head::Head;
+use self::input::write_inputs;
+pub use self::member::Member;
+#[cfg(feature = "python")]
+pub(crate) use self::memory::DEFAULT_MAX_MEMORY;
+pub use self::recipe::Recipe;
+pub use self::transformer::Transformer;
+use self::vote::Vote;
+pub use self::weights::ClassWeight;
+#[cfg(feature = "python")]
+pub(crate) use self::weights::case_weights;
+use crate::allocate::zeros;
+use crate::error::{Message, ensure};
+use crate::parallel::ranges;
+use crate::ridge::Linear;
+use crate::{Context, Label, Layout, Result, Source};
+
+/// Bytes of features held for each thread while predicting.
+const CHUNK_BYTES: usize = 8 << 20;
+
+/// A fitted classifier or regressor, made by [`Recipe::fit`]. Clones share their fitted state.
+#[derive(Clone)]
+pub struct Model {
+    recipe: Recipe,
+    transformers: Arc<[Transformer]>,
+    heads: Arc<[FittedHead]>,
+    vote: Vote,
+    classes: Vec<Label>,
+    /// What is saved with it.
+    pub metadata: Metadata,
+}
+
+impl fmt::Debug for Model {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Model")
+            .field("transformers", &self.transformers)
+            .field("vote_weights", &self.vote.weights)
+            .field("classes", &self.classes)
+            .field("metadata", &self.metadata)
+            .finish_non_exhaustive()
+    }
+}
+
+impl Model {
+    /// The settings that it was asked to fit with.
+    pub fn recipe(&self) -> &Recipe {
+        &self.recipe
+    }
+
+    /// Its transforms, at the sizes that were used.
+    pub fn transformers(&self) -> &[Transformer] {
+        &self.transformers
+    }
+
+    /// The shape that it brings series to.
+    pub fn layout(&self) -> Layout {
+        self.transformers[0].layout()
+    }
+
+    /// The classes, in the order of their scores and probabilities. A regressor has none.
+    pub fn classes(&self) -> &[Label] {
+        &self.classes
+    }
+
+    /// Each head's say in the vote. They sum to 1.
+    pub fn vote_weights(&self) -> &[f64] {
+        &self.vote.weights
+    }
+
+    /// The ridge penalty that its first head chose.
+    pub fn alpha(&self) -> f64 {
+        self.heads[0].alpha
+    }
+
+    /// Its first head, which acts on the scaled features.
+    pub fn linear(&self) -> &Linear {
+        &self.heads[0].linear
+    }
+
+    /// A regressor's predictions as (cases, targets), or a classifier's scores as (cases, classes). Two
+    /// classes have one score, which is positive for the second.
+    ///
+    /// Only one chunk of features is held at a time.
+    pub fn scores(&self, source: &dyn Source, context: &Context) -> Result<Array2<f64>> {
+        self.layout().admit(source)?;
+        let cases = source.cases();
+        let size = self.chunk_size(context).min(cases);
+        let mut scores = zeros(cases, self.linear().intercepts.len())?;
+        let mut matrices = Vec::new();
+        for head in self.heads.iter() {
+            matrices.push(zeros(size, head.input.width(&self.transformers))?);
+        }
+        context.begin(cases);
+        for chunk in ranges(cases, size) {
+            let mut inputs = Vec::new();
+            for (head, matrix) in self.heads.iter().zip(&mut matrices) {
+                inputs.push((&head.input, matrix.slice_mut(s![..chunk.len(), ..])));
+            }
+            write_inputs(&self.transformers, source, chunk.start, &mut inputs, context)?;
+            let mut ballots = Vec::new();
+            for (head, (_, features)) in self.heads.iter().zip(&inputs) {
+                let ballot = head.ballot(features.view(), context)?;
+                check_finite(&ballot.scores, chunk.start)?;
+                ballots.push(ballot);
+            }
+            scores.slice_mut(s![chunk, ..]).assign(&self.vote.pool(&ballots));
+        }
+        Ok(scores)
+    }
+
+    /// The cases to predict at once. They are whole blocks of the heads', so that scores do not depend on the
+    /// number of threads.
+    fn chunk_size(&self, context: &Context) -> usize {
+        let features: usize = self.transformers.iter().map(Transformer::width).sum();
+        let block_bytes = Linear::CASES * features * size_of::<f32>();
+        let blocks_a_thread = (CHUNK_BYTES / block_bytes).clamp(1, 32);
+        Linear::CASES * blocks_a_thread * context.threads().min(32)
+    }
+
+    /// A classifier's calibrated probabilities, as (cases, classes).
+    pub fn predict_proba(&self, source: &dyn Source, context: &Context) -> Result<Array2<f64>> {
+        ensure!(!self.classes.is_empty(), "this model is a regressor; its predictions are its scores");
+        let scores = self.scores(source, context)?;
+        Ok(self.vote.probabilities(scores.view()))
+    }
+
+    /// Each case's most probable class.
+    pub fn predict(&self, source: &dyn Source, context: &Context) -> Result<Vec<Label>> {
+        let probabilities = self.predict_proba(source, context)?;
+        Ok(probabilities.outer_iter().map(|row| self.classes[first_highest(row)].clone()).collect())
+    }
+}
+
+/// Checks the scores of the cases from `first` on.
+fn check_finite(scores: &Array2<f64>, first: usize) -> Result<()> {
+    for (row, case) in scores.outer_iter().zip(first..) {
+        if !row.iter().all(|score| score.is_finite()) {
+            let problem = "is so far from the training data that its scores overflow; check its unit";
+            return Err(Message::new(problem).case(case).into());
+        }
+    }
+    Ok(())
+}
+
+fn first_highest(values: ArrayView1<f64>) -> usize {
+    let mut best = 0;
+    for (index, &value) in values.iter().enumerate() {
+        if value > values[best] {
+            best = index;
+        }
+    }
+    best
+}

@@ -2,13 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::memory::CASE_BYTES;
-use super::{ClassWeight, DEFAULT_MAX_MEMORY, Member, Model, Plan};
-use crate::error::{ensure, in_range};
+use super::distributed::{Plan, Survey};
+use super::head::check_heads;
+use super::memory::{DEFAULT_MAX_MEMORY, check_room_for_cases};
+use super::{ClassWeight, Head, Member, Model};
+use crate::error::{bad_parameter, in_range};
 use crate::series::Subset;
-use crate::{Context, Hydra, Lengths, MultiRocket, Result, Source, Sprocket, Survey, Targets, ridge};
+use crate::{Context, Hydra, Lengths, MultiRocket, Result, Source, Sprocket, Targets, ridge};
 
-/// A model before it is fitted: some transforms and the settings of their ridge head.
+pub(super) const MAX_MEMBERS: usize = 1000;
+
+/// A model before it is fitted: some transforms, and the ridge heads that read them.
 ///
 /// ```
 /// use sprocket_ts::{Hydra, MultiRocket, Recipe};
@@ -22,6 +26,8 @@ use crate::{Context, Hydra, Lengths, MultiRocket, Result, Source, Sprocket, Surv
 pub struct Recipe {
     /// The transforms; MultiRocket, HYDRA and SPROCKET by default.
     pub members: Vec<Member>,
+    /// The heads, which vote. Each member belongs to one. With none, as by default, one head reads them all.
+    pub heads: Vec<Head>,
     /// Whether the members get fewer kernels when they would not fit in `max_memory`. Otherwise the fit is
     /// refused. It is true for the default ensemble alone.
     pub shrink: bool,
@@ -33,7 +39,7 @@ pub struct Recipe {
     pub alphas: Vec<f64>,
     /// Weights for the classes, which multiply the cases' own.
     pub class_weight: Option<ClassWeight>,
-    /// The most working memory that a fit may take, in bytes, beyond its input.
+    /// The most working memory that a fit may take, in bytes, beyond its input. It is 4 GiB by default.
     pub max_memory: f64,
     /// The seed of all random choices.
     pub seed: u64,
@@ -43,11 +49,12 @@ impl Default for Recipe {
     fn default() -> Self {
         Self {
             members: vec![MultiRocket::default().into(), Hydra::default().into(), Sprocket::default().into()],
+            heads: Vec::new(),
             shrink: true,
             lengths: None,
             alphas: (0..13).map(|step| 10_f64.powf(f64::from(step) / 2.0 - 4.0)).collect(),
             class_weight: None,
-            max_memory: DEFAULT_MAX_MEMORY as f64,
+            max_memory: DEFAULT_MAX_MEMORY,
             seed: 0,
         }
     }
@@ -61,10 +68,22 @@ impl Recipe {
 
     /// Checks the settings. Fitting does so first.
     pub fn check(&self) -> Result<()> {
-        in_range("the number of transforms", self.members.len(), 1..=1000)?;
-        self.members.iter().try_for_each(Member::check)?;
+        let count = self.members.len();
+        if !(1..=MAX_MEMBERS).contains(&count) {
+            let problem = format!("must have from 1 to {MAX_MEMBERS} transforms, but has {count}");
+            return Err(bad_parameter("members", problem));
+        }
+        for member in &self.members {
+            member.check()?;
+        }
+        check_heads(&self.heads_in_use(), count)?;
         in_range("max_memory", self.max_memory, 1.0..=1e18)?;
         ridge::check_alphas(&self.alphas)
+    }
+
+    /// The heads, with the default one if none is named.
+    pub(super) fn heads_in_use(&self) -> Vec<Head> {
+        if self.heads.is_empty() { vec![Head::new(0..self.members.len())] } else { self.heads.clone() }
     }
 
     /// Fits a classifier or a regressor, as `targets` are labels or values.
@@ -79,16 +98,11 @@ impl Recipe {
         context: &Context,
     ) -> Result<Model> {
         self.check()?;
-        let least = CASE_BYTES * source.cases() as f64;
-        ensure!(
-            least <= self.max_memory,
-            "fitting {} cases needs over {:.0} MB; raise max_memory (in bytes)",
-            source.cases(),
-            least / 1e6
-        );
-        let plan = Plan::new(self, &Survey::new(source, context)?, targets, weights)?;
-        let sample = plan.sample();
-        let mut training = plan.start(&Subset { source, rows: sample }, context)?;
+        check_room_for_cases(source.cases(), self.max_memory)?;
+        let survey = Survey::new(source, context)?;
+        let plan = Plan::new(self, &survey, targets, weights)?;
+        let sample = Subset { source, rows: plan.sample() };
+        let mut training = plan.start(&sample, context)?;
         training.add(source, context)?;
         training.finish(context)
     }

@@ -21,7 +21,7 @@ mod _core {
     use super::stream::{Accumulator, Plan, survey};
 
     #[pymodule_export]
-    const DEFAULT_MAX_MEMORY: u64 = crate::DEFAULT_MAX_MEMORY;
+    const DEFAULT_MAX_MEMORY: u64 = crate::model::DEFAULT_MAX_MEMORY as u64;
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 }

@@ -8,8 +8,8 @@ use pyo3::types::PyBytes;
 use super::call::{Run, settings};
 use super::input::{GivenTargets, Weights, weights, with_source};
 use super::models::Fitted;
+use crate::distributed::{self, Survey, Training};
 use crate::model::Saved;
-use crate::{Survey, Training};
 
 /// The survey of one part of the training set, as JSON.
 #[pyfunction]
@@ -32,7 +32,7 @@ pub(super) fn join_surveys(surveys: &[String]) -> PyResult<Survey> {
 
 /// A plan, and then the training that it starts.
 #[pyclass(module = "sprocket_ts._core")]
-pub(super) struct Plan(crate::Plan, Option<Training>);
+pub(super) struct Plan(distributed::Plan, Option<Training>);
 
 #[pymethods]
 impl Plan {
@@ -45,7 +45,12 @@ impl Plan {
     ) -> PyResult<Self> {
         let survey = join_surveys(&surveys)?;
         Ok(Self(
-            crate::Plan::new(&settings(recipe)?, &survey, &targets.targets()?, weights(&sample_weight)?)?,
+            distributed::Plan::new(
+                &settings(recipe)?,
+                &survey,
+                &targets.targets()?,
+                weights(&sample_weight)?,
+            )?,
             None,
         ))
     }
@@ -71,13 +76,13 @@ impl Plan {
 }
 
 #[pyclass(frozen, module = "sprocket_ts._core")]
-pub(super) struct Accumulator(crate::Accumulator);
+pub(super) struct Accumulator(distributed::Accumulator);
 
 #[pymethods]
 impl Accumulator {
     #[new]
     fn new(bytes: &[u8]) -> PyResult<Self> {
-        Ok(Self(crate::Accumulator::from_bytes(bytes)?))
+        Ok(Self(distributed::Accumulator::from_bytes(bytes)?))
     }
 
     fn __getnewargs__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyBytes>,) {

@@ -31,7 +31,6 @@
 mod band;
 mod by_cases;
 mod by_features;
-mod calibrate;
 mod cases;
 mod left_out;
 mod linear;
@@ -43,11 +42,10 @@ mod solve;
 mod tests;
 
 pub(crate) use by_features::from_moments;
-pub(crate) use calibrate::{probabilities, softmax_factor};
 pub(crate) use cases::Cases;
 pub(crate) use left_out::Validation;
 pub use linear::Linear;
-pub use moments::Moments;
+pub(crate) use moments::Moments;
 pub(crate) use products::Precision;
 pub use solve::{Fit, fit};
 pub(crate) use solve::{Size, check_alphas, fit_cases};

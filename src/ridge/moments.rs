@@ -14,7 +14,7 @@ use crate::{Context, Result};
 
 /// Weighted sums over cases of their features, targets and products. Those of two sets of cases merge by
 /// adding their [`values`](Self::values), whose number depends on the features and targets alone.
-pub struct Moments {
+pub(crate) struct Moments {
     features: usize,
     targets: usize,
     /// The fields of [`Sums`] in order, with the matrices column by column.
@@ -55,7 +55,7 @@ impl Moments {
     }
 
     /// The sums as one flat array.
-    pub fn values(self) -> Vec<f64> {
+    pub(crate) fn values(self) -> Vec<f64> {
         self.values
     }
 

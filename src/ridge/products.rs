@@ -17,7 +17,7 @@ pub(super) const SLAB: usize = 1024;
 const VALUES_IN_TASK: usize = 100_000;
 
 /// The type that a slab's products are formed in. Slabs are always summed in f64.
-#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy)]
 pub(crate) enum Precision {
     /// For cases whose weighted squared norm is at most this.
     Single(f64),

@@ -2,7 +2,6 @@
 
 use fearless_simd::{Level, dispatch};
 use ndarray::{ArrayView2, ArrayViewMut2, Axis};
-use serde::{Deserialize, Serialize};
 
 use crate::arrays::Arrays;
 use crate::{Context, Result};
@@ -17,8 +16,7 @@ const MIN_RELATIVE_COLUMNS: usize = 8;
 const CONSTANT: f64 = 1e-6;
 
 /// How features are reshaped before their columns are standardised.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum ScalingKind {
     /// Not at all.
     Standard,

@@ -1,0 +1,93 @@
+//! What can be decided about a fit before any transform runs.
+
+use std::fmt;
+
+use super::sample::draw_sample;
+use super::{Survey, Training};
+use crate::groups::Groups;
+use crate::model::memory::{Arrangement, Problem};
+use crate::model::validation::{Key, given_keys};
+use crate::model::weights::weigh;
+use crate::{Context, Layout, Member, Recipe, Result, Source, Targets};
+
+/// Members' seeds lie this far apart: 2^64 over the golden ratio.
+const SEED_STEP: u64 = 0x9E37_79B9_7F4A_7C15;
+
+/// The weights, the sizes and the sample of a fit. See the [module](super).
+#[derive(Clone)]
+pub struct Plan {
+    pub(super) recipe: Recipe,
+    /// The members as they will be fitted: seeded, and shrunk if need be.
+    pub(super) members: Vec<Member>,
+    pub(super) layout: Layout,
+    pub(super) targets: Targets,
+    /// For every case; 0 for those dropped or merged into another.
+    pub(super) weights: Vec<f64>,
+    /// The cases that have any weight.
+    pub(super) kept: Vec<usize>,
+    /// What each kept case is left out by, if the user gave groups.
+    pub(super) keys: Option<Vec<Key>>,
+    pub(super) sample: Vec<usize>,
+    /// The weight that each case of the sample stands for.
+    pub(super) importance: Vec<f64>,
+    /// The most tasks that the transforms have memory for at once.
+    pub(super) tasks: usize,
+}
+
+impl fmt::Debug for Plan {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Plan")
+            .field("members", &self.members)
+            .field("layout", &self.layout)
+            .field("cases", &self.kept.len())
+            .field("sampled", &self.sample.len())
+            .finish_non_exhaustive()
+    }
+}
+
+impl Plan {
+    /// Weighs the cases, fits the recipe into its memory, and chooses the sample.
+    pub fn new(recipe: &Recipe, survey: &Survey, targets: &Targets, weights: Option<&[f64]>) -> Result<Self> {
+        recipe.check()?;
+        let weights = weigh(survey, targets, weights, recipe.class_weight.as_ref())?;
+        let kept: Vec<_> = (0..weights.len()).filter(|&case| weights[case] > 0.0).collect();
+        let layout = survey.layout(kept.iter().copied(), recipe.lengths)?;
+        let keys = targets.groups().map(|groups| given_keys(&kept, groups, targets));
+
+        let largest_group = keys.as_ref().map_or(1, |keys| Groups::by_key(keys).largest());
+        let problem = Problem { recipe, layout, cases: kept.len(), scores: targets.scores(), largest_group };
+        let Arrangement { mut members, streamed, tasks } = problem.arrange()?;
+        for (member, place) in members.iter_mut().zip(0_u64..) {
+            let derived = recipe.seed.wrapping_add(place.wrapping_mul(SEED_STEP));
+            member.seed.get_or_insert(derived);
+        }
+
+        let drawn = if streamed {
+            draw_sample(&kept, targets, &weights, recipe.seed)
+        } else {
+            kept.iter().map(|&case| (case, weights[case])).collect()
+        };
+        let (sample, importance) = drawn.into_iter().unzip();
+        let recipe = recipe.clone();
+        let targets = targets.clone();
+        Ok(Self { recipe, members, layout, targets, weights, kept, keys, sample, importance, tasks })
+    }
+
+    /// The cases, in order, that [`Self::start`] needs. It is all that count, unless the fit is streamed.
+    pub fn sample(&self) -> &[usize] {
+        &self.sample
+    }
+
+    /// Fits the transforms and their scaling to `sample`, which holds the cases of [`Self::sample`].
+    pub fn start(&self, sample: &dyn Source, context: &Context) -> Result<Training> {
+        Training::start(self.clone(), sample, context)
+    }
+
+    pub(super) fn is_streamed(&self) -> bool {
+        self.sample.len() < self.kept.len()
+    }
+
+    pub(super) fn sample_weights(&self) -> Vec<f64> {
+        self.sample.iter().map(|&case| self.weights[case]).collect()
+    }
+}

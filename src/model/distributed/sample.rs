@@ -1,0 +1,41 @@
+//! The cases whose features a streamed fit holds.
+
+use crate::Targets;
+use crate::model::memory::SAMPLE;
+use crate::random::{Purpose, Random};
+
+/// A case that was drawn, with the weight that it stands for.
+pub(super) type Drawn = (usize, f64);
+
+/// [`SAMPLE`] of the `kept` cases, which must be more, in order.
+///
+/// This is priority sampling (Duffield, Lund and Thorup). Heavy cases and those of rare classes are likelier
+/// to be drawn, and each stands for its weight over its chance, so weighted sums over the sample are unbiased.
+pub(super) fn draw_sample(kept: &[usize], targets: &Targets, weights: &[f64], seed: u64) -> Vec<Drawn> {
+    let classes = targets.classes().len().max(1);
+    let mut class_sizes = vec![0.0; classes];
+    for &case in kept {
+        class_sizes[targets.class_of(case)] += 1.0;
+    }
+    let appeal = |case: usize| {
+        let rarity = kept.len() as f64 / (classes as f64 * class_sizes[targets.class_of(case)]);
+        weights[case] + rarity
+    };
+
+    let mut random = Random::new(seed, Purpose::Sample, 0);
+    let mut ranked = Vec::with_capacity(kept.len());
+    for &case in kept {
+        let priority = appeal(case) / (1.0 - random.uniform());
+        ranked.push((priority, case));
+    }
+    ranked.select_nth_unstable_by(SAMPLE, |a, b| b.0.total_cmp(&a.0));
+    let (threshold, _) = ranked[SAMPLE];
+
+    let mut drawn = Vec::with_capacity(SAMPLE);
+    for &(_, case) in &ranked[..SAMPLE] {
+        let one_over_chance = (threshold / appeal(case)).max(1.0);
+        drawn.push((case, weights[case] * one_over_chance));
+    }
+    drawn.sort_unstable_by_key(|&(case, _)| case);
+    drawn
+}

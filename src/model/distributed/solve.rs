@@ -1,0 +1,138 @@
+//! Solving for the heads. The penalty, the calibration and the vote all come from one set of left-out scores.
+
+use std::collections::HashMap;
+
+use ndarray::{Array2, ArrayView2};
+
+use super::Plan;
+use super::accumulator::origin;
+use crate::error::ensure;
+use crate::groups::Groups;
+use crate::model::calibrate::{Truth, softmax_factor};
+use crate::model::validation::Key;
+use crate::model::vote::{Ballot, Vote};
+use crate::ridge::{self, Cases, Fit, Moments, Precision, Validation};
+use crate::{Context, Result};
+
+/// One head's sums over the cases outside the sample.
+pub(super) struct Stream {
+    pub moments: Moments,
+    pub precision: Precision,
+}
+
+/// The plan's sample, and how its cases are left out.
+pub(super) struct Trial<'a> {
+    plan: &'a Plan,
+    ideal_scores: Array2<f64>,
+    classes: Vec<usize>,
+    weights: Vec<f64>,
+    groups: Groups,
+    /// How many times larger a case's group is in the training set than in the sample, on average.
+    growth: f64,
+}
+
+impl<'a> Trial<'a> {
+    pub(super) fn new(plan: &'a Plan) -> Self {
+        let mut trial = Self {
+            plan,
+            ideal_scores: plan.targets.ideal_scores(&plan.sample),
+            classes: plan.sample.iter().map(|&case| plan.targets.class_of(case)).collect(),
+            weights: plan.sample_weights(),
+            groups: Groups::singles(plan.sample.len()),
+            growth: 1.0,
+        };
+        if let Some(keys) = &plan.keys {
+            trial.leave_out_by(keys);
+        }
+        trial
+    }
+
+    /// Groups the sample by `keys`, of which each kept case has one.
+    fn leave_out_by(&mut self, keys: &[Key]) {
+        let Plan { kept, sample, .. } = self.plan;
+        let key_of = |case| keys[kept.binary_search(case).expect("the sample is of kept cases")];
+        let sample_keys: Vec<_> = sample.iter().map(key_of).collect();
+        self.groups = Groups::by_key(&sample_keys);
+
+        let mut sizes = HashMap::new();
+        for key in keys {
+            *sizes.entry(key).or_insert(0) += 1;
+        }
+        let represented: usize = self.groups.iter().map(|group| sizes[&sample_keys[group[0]]]).sum();
+        self.growth = represented as f64 / sample.len() as f64;
+    }
+
+    fn validation(&self) -> Validation<'_> {
+        Validation { groups: &self.groups, importance: &self.plan.importance }
+    }
+
+    fn truth(&self) -> Truth<'_> {
+        Truth { classes: &self.classes, importance: &self.plan.importance, total: self.plan.kept.len() }
+    }
+
+    /// Fits one head to the sample's `features`, and in a streamed fit to the other cases as well.
+    pub(super) fn solve(
+        &self,
+        features: ArrayView2<f32>,
+        stream: Option<Stream>,
+        context: &Context,
+    ) -> Result<Fit> {
+        let sample =
+            Cases { features: features.view(), targets: self.ideal_scores.view(), weights: &self.weights };
+        let fit = match stream {
+            None => ridge::fit_cases(sample, self.validation(), &self.plan.recipe.alphas, context)?,
+            Some(stream) => self.solve_streamed(sample, stream, context)?,
+        };
+        let mut values = fit.linear.coefficients.iter().chain(&fit.linear.intercepts);
+        ensure!(values.all(|value| value.is_finite()), "the targets are too large to fit; rescale them");
+        Ok(fit)
+    }
+
+    fn solve_streamed(&self, sample: Cases, stream: Stream, context: &Context) -> Result<Fit> {
+        let Stream { mut moments, precision } = stream;
+        let origin = origin(sample.features);
+        moments.add(sample, &origin, precision, context)?;
+        let mean_weight = moments.weight() / self.plan.kept.len() as f64;
+        ensure!((mean_weight - 1.0).abs() < 1e-9, "the merged sums do not count each training case once");
+        if self.growth == 1.0 && self.groups.largest() == 1 {
+            let alphas = &self.plan.recipe.alphas;
+            return ridge::from_moments(moments, &origin, sample, self.validation(), alphas, context);
+        }
+
+        // The rest of a group cannot be taken out of the sums, so the groups are left out of the sample alone.
+        let on_sample = self.solve_on_sample(sample, context)?;
+        let leave_none_out = Validation { groups: &Groups::singles(0), ..self.validation() };
+        let on_all =
+            ridge::from_moments(moments, &origin, sample, leave_none_out, &[on_sample.alpha], context)?;
+        Ok(Fit { left_out: on_sample.left_out, ..on_all })
+    }
+
+    /// A fit in which each group of the sample weighs as much as it does in the training set, so that the
+    /// penalty that suits it suits the whole.
+    fn solve_on_sample(&self, sample: Cases, context: &Context) -> Result<Fit> {
+        let importance = &self.plan.importance;
+        let mean_importance = importance.iter().sum::<f64>() / importance.len() as f64;
+        let weights: Vec<_> = importance.iter().map(|own| own / mean_importance * self.growth).collect();
+        let cases =
+            Cases { features: sample.features.view(), targets: sample.targets.view(), weights: &weights };
+        ridge::fit_cases(cases, self.validation(), &self.plan.recipe.alphas, context)
+    }
+
+    /// A head's `left_out` scores, with the factor that calibrates them.
+    pub(super) fn calibrate(&self, left_out: Array2<f64>, context: &Context) -> Result<Ballot> {
+        let mut factor = 1.0;
+        if !self.plan.targets.is_regression() {
+            factor = softmax_factor(left_out.view(), self.truth(), context)?;
+        }
+        Ok(Ballot { scores: left_out, factor })
+    }
+
+    /// The vote of the heads that gave these left-out `ballots`.
+    pub(super) fn vote(&self, ballots: &[Ballot], context: &Context) -> Result<Vote> {
+        let priors: Vec<_> = self.plan.recipe.heads_in_use().iter().map(|head| head.prior).collect();
+        if self.plan.targets.is_regression() {
+            return Ok(Vote::of_values(ballots, &priors, self.ideal_scores.view(), &self.plan.importance));
+        }
+        Vote::of_classes(ballots, &priors, self.truth(), context)
+    }
+}

@@ -1,0 +1,134 @@
+//! Carrying out a [`Plan`].
+
+use std::fmt;
+
+use ndarray::Array2;
+
+use super::solve::{Stream, Trial};
+use super::{Accumulator, Plan, Sums};
+use crate::error::ensure;
+use crate::model::head::FittedHead;
+use crate::model::input::{HeadInput, fit_inputs};
+use crate::ridge::Precision;
+use crate::transform::Sample;
+use crate::{Context, Metadata, Model, Result, Source, Transformer};
+
+/// A fit whose transforms are fitted and whose heads are not. See the [module](super).
+pub struct Training {
+    plan: Plan,
+    transformers: Vec<Transformer>,
+    /// Each head's input, with the scaled features of the sample.
+    inputs: Vec<(HeadInput, Array2<f32>)>,
+    /// In a streamed fit: what gives the sums of the other cases, and the sums so far.
+    stream: Option<(Accumulator, Sums)>,
+}
+
+impl fmt::Debug for Training {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Training").field("plan", &self.plan).finish_non_exhaustive()
+    }
+}
+
+impl Training {
+    pub(super) fn start(plan: Plan, sample: &dyn Source, context: &Context) -> Result<Self> {
+        let given = sample.cases();
+        let chosen = plan.sample.len();
+        ensure!(given == chosen, "the sample has {given} cases, but the plan chose {chosen}");
+        context.begin(plan.kept.len());
+        let numbers = plan.sample.clone();
+        let started = context.limited(plan.tasks, || Self::fit_transforms(plan, sample, context));
+        let mut training = started.map_err(|error| error.renumbered(|case| numbers[case]))?;
+        if training.plan.is_streamed() {
+            let accumulator = training.new_accumulator();
+            let sums = accumulator.no_sums()?;
+            training.stream = Some((accumulator, sums));
+        }
+        Ok(training)
+    }
+
+    fn fit_transforms(plan: Plan, source: &dyn Source, context: &Context) -> Result<Self> {
+        let indices = plan.targets.indices();
+        let classes_of = |cases: &[usize]| -> Option<Vec<u32>> {
+            indices.as_ref().map(|indices| cases.iter().map(|&case| indices[case]).collect())
+        };
+        let classes = classes_of(&plan.sample);
+        let all_classes = classes_of(&plan.kept);
+        let sample = Sample {
+            numbers: &plan.sample,
+            total: plan.kept.len(),
+            classes: classes.as_deref(),
+            all_classes: all_classes.as_deref(),
+        };
+        let transformers = Transformer::fit_all(&plan.members, source, sample, plan.layout, context)?;
+        let heads = plan.recipe.heads_in_use();
+        let regression = plan.targets.is_regression();
+        let inputs = fit_inputs(&heads, &transformers, source, &plan.sample, regression, context)?;
+        Ok(Self { plan, transformers, inputs, stream: None })
+    }
+
+    fn new_accumulator(&self) -> Accumulator {
+        let plan = &self.plan;
+        let mut weights = plan.weights.clone();
+        for &case in &plan.sample {
+            weights[case] = 0.0;
+        }
+        let mut inputs = Vec::new();
+        let mut precisions = Vec::new();
+        for (input, features) in &self.inputs {
+            inputs.push(input.clone());
+            precisions.push(Precision::choose(plan.kept.len(), features.ncols(), 1.0, &plan.recipe.alphas));
+        }
+        let transformers = self.transformers.clone();
+        Accumulator { transformers, inputs, precisions, targets: plan.targets.clone(), weights }
+    }
+
+    /// What gives the sums of the cases outside the sample, or `None` if there are no such cases.
+    pub fn accumulator(&self) -> Option<&Accumulator> {
+        self.stream.as_ref().map(|(accumulator, _)| accumulator)
+    }
+
+    /// Counts in the [`values`](Sums::values) of a part's sums. Each case must be in just one part.
+    pub fn merge(&mut self, values: &[f64]) -> Result<()> {
+        match &mut self.stream {
+            Some((_, sums)) => sums.merge(values),
+            None => Ok(()),
+        }
+    }
+
+    /// Counts in the whole training set as one part.
+    pub(in crate::model) fn add(&mut self, source: &dyn Source, context: &Context) -> Result<()> {
+        let Some((accumulator, sums)) = &mut self.stream else { return Ok(()) };
+        context.limited(self.plan.tasks, || accumulator.add(source, 0, sums, context))
+    }
+
+    /// Solves for the heads and their vote.
+    pub fn finish(self, context: &Context) -> Result<Model> {
+        let Self { plan, transformers, inputs, stream } = self;
+        let mut streams = Vec::new();
+        if let Some((accumulator, sums)) = stream {
+            for (moments, precision) in sums.heads.into_iter().zip(accumulator.precisions) {
+                streams.push(Stream { moments, precision });
+            }
+        }
+        let mut streams = streams.into_iter();
+
+        let trial = Trial::new(&plan);
+        let mut heads = Vec::new();
+        let mut ballots = Vec::new();
+        for (input, features) in inputs {
+            let fit = trial.solve(features.view(), streams.next(), context)?;
+            let ballot = trial.calibrate(fit.left_out, context)?;
+            heads.push(FittedHead { input, linear: fit.linear, alpha: fit.alpha, factor: ballot.factor });
+            ballots.push(ballot);
+        }
+        let vote = trial.vote(&ballots, context)?;
+        Ok(Model {
+            classes: plan.targets.classes().to_vec(),
+            recipe: plan.recipe,
+            transformers: transformers.into(),
+            heads: heads.into(),
+            vote,
+            metadata: Metadata::default(),
+        })
+    }
+}

@@ -1,0 +1,181 @@
+//! From the bytes of a file to fitted state, checking all of it.
+
+use ndarray::Array2;
+use serde::Deserialize;
+
+use super::container::{Unpacked, unpack};
+use super::format::{self, FORMAT};
+use super::settings::Recorded;
+use super::{Saved, format1, from_newer_release, head_prefix, member_prefix};
+use crate::arrays::Arrays;
+use crate::error::ensure;
+use crate::model::distributed::Accumulator;
+use crate::model::head::{FittedHead, check_each_member_is_read_once};
+use crate::model::input::HeadInput;
+use crate::model::recipe::MAX_MEMBERS;
+use crate::model::vote::Vote;
+use crate::ridge::{Linear, Precision};
+use crate::targets::scores_for;
+use crate::transform::Scaling;
+use crate::{Error, Label, Layout, Member, Metadata, Model, Result, Targets, Transformer};
+
+/// The largest factor of a softmax that a file may have.
+const MAX_FACTOR: f64 = 1e6;
+
+/// What all kinds of file have.
+struct Members<'a> {
+    transformers: Vec<Transformer>,
+    metadata: Metadata,
+    arrays: Arrays<'a>,
+}
+
+pub(super) fn saved(bytes: &[u8]) -> Result<Saved> {
+    let read = || {
+        let (content, members) = open(bytes)?;
+        match content {
+            format::Content::Transformer => members.into_transformer().map(Saved::Transformer),
+            format::Content::Model(record) => members.into_model(*record).map(Saved::Model),
+            format::Content::Accumulator(_) => Err(Error::ModelFile("it holds an unfinished fit".into())),
+        }
+    };
+    read().map_err(blame_the_file)
+}
+
+pub(super) fn accumulator(bytes: &[u8]) -> Result<Accumulator> {
+    let read = || match open(bytes)? {
+        (format::Content::Accumulator(record), members) => members.into_accumulator(record),
+        _ => Err(Error::ModelFile("it does not hold an unfinished fit".into())),
+    };
+    read().map_err(blame_the_file)
+}
+
+/// A setting that fails its check is the file's fault, and not the caller's.
+fn blame_the_file(error: Error) -> Error {
+    match error {
+        Error::Invalid(message) => Error::ModelFile(message.to_string()),
+        other => other,
+    }
+}
+
+fn header(file: &Unpacked) -> Result<format::Header> {
+    #[derive(Deserialize)]
+    struct Version {
+        format: u64,
+    }
+    let damaged = |error| Error::ModelFile(format!("its settings are damaged ({error})"));
+    let Version { format } = serde_json::from_str(&file.json).map_err(damaged)?;
+    // A newer format may have another checksum, so this comes first.
+    ensure!(
+        (1..=FORMAT).contains(&format),
+        "it has format {format}, and this release reads formats up to {FORMAT}; upgrade sprocket-ts"
+    );
+    file.verify()?;
+    if format == 1 {
+        return format1::migrate(&file.json).map_err(damaged);
+    }
+    serde_json::from_str(&file.json).map_err(|error| from_newer_release("a setting", &error))
+}
+
+fn open(bytes: &[u8]) -> Result<(format::Content, Members<'_>)> {
+    let file = unpack(bytes)?;
+    let header = header(&file)?;
+    let layout = Layout::from_record(header.layout)?;
+    let metadata = Metadata::from_record(header.metadata)?;
+    metadata.check(layout)?;
+    let count = header.members.len();
+    ensure!((1..=MAX_MEMBERS).contains(&count), "it has {count} members");
+    let mut transformers = Vec::new();
+    for (index, record) in header.members.into_iter().enumerate() {
+        let arrays = file.arrays.nested(&member_prefix(index));
+        transformers.push(Transformer::from_arrays(&arrays, Member::from_record(record)?, layout)?);
+    }
+    Ok((header.content, Members { transformers, metadata, arrays: file.arrays }))
+}
+
+fn check_factor(factor: f64) -> Result<()> {
+    ensure!(factor > 0.0 && factor <= MAX_FACTOR, "it has a probability factor of {factor}");
+    Ok(())
+}
+
+impl Members<'_> {
+    fn into_transformer(mut self) -> Result<Transformer> {
+        ensure!(self.transformers.len() == 1, "it has several members and no head");
+        let mut transformer = self.transformers.remove(0);
+        transformer.metadata = self.metadata;
+        Ok(transformer)
+    }
+
+    fn into_model(self, record: format::Model) -> Result<Model> {
+        let recipe = Recorded::from_record(record.recipe)?;
+        let classes: Vec<Label> = Recorded::from_record(record.classes)?;
+        ensure!(classes.len() != 1, "it has one class");
+        ensure!(classes.is_empty() == record.factor.is_none(), "its classes and its vote disagree");
+        record.factor.map(check_factor).transpose()?;
+
+        let count = record.heads.len();
+        let inputs = self.inputs(record.heads.iter().map(|head| &head.reads[..]))?;
+        let scores = match classes.len() {
+            0 => self.arrays.nested(&head_prefix(0, count)).size("intercepts", 0)?,
+            classes => scores_for(classes),
+        };
+        let mut heads = Vec::new();
+        for (index, (head, input)) in record.heads.iter().zip(inputs).enumerate() {
+            check_factor(head.factor)?;
+            let arrays = self.arrays.nested(&head_prefix(index, count));
+            let linear = linear(&arrays, scores, input.width(&self.transformers))?;
+            heads.push(FittedHead { input, linear, alpha: head.alpha, factor: head.factor });
+        }
+
+        let weights: Vec<_> = record.heads.iter().map(|head| head.weight).collect();
+        let sum_to_one = (weights.iter().sum::<f64>() - 1.0).abs() < 1e-6;
+        ensure!(sum_to_one && weights.iter().all(|&weight| weight >= 0.0), "its heads weigh {weights:?}");
+        Ok(Model {
+            recipe,
+            transformers: self.transformers.into(),
+            heads: heads.into(),
+            vote: Vote { weights, factor: record.factor },
+            classes,
+            metadata: self.metadata,
+        })
+    }
+
+    fn into_accumulator(self, record: format::Accumulator) -> Result<Accumulator> {
+        let inputs = self.inputs(record.heads.iter().map(Vec::as_slice))?;
+        ensure!(record.single_up_to.len() == inputs.len(), "its heads and their precisions disagree");
+        let precision = |single_up_to: Option<f64>| single_up_to.map_or(Precision::Double, Precision::Single);
+        let precisions = record.single_up_to.into_iter().map(precision).collect();
+        let targets = Targets::load(&self.arrays, Recorded::from_record(record.classes)?)?;
+        let weights = self.arrays.get("weights", &[targets.cases()])?;
+        Ok(Accumulator { transformers: self.transformers, inputs, precisions, targets, weights })
+    }
+
+    /// The input of each head.
+    fn inputs<'a>(
+        &self,
+        heads: impl Iterator<Item = &'a [format::Reading]> + Clone,
+    ) -> Result<Vec<HeadInput>> {
+        let members_of = |reads: &[format::Reading]| reads.iter().map(|reading| reading.member).collect();
+        let members: Vec<Vec<_>> = heads.clone().map(members_of).collect();
+        check_each_member_is_read_once(members.iter().map(Vec::as_slice), self.transformers.len())?;
+        let mut inputs = Vec::new();
+        for (reads, members) in heads.zip(members) {
+            let mut scalings = Vec::new();
+            for reading in reads {
+                let arrays = self.arrays.nested(&member_prefix(reading.member));
+                let kind = Recorded::from_record(reading.scaling)?;
+                scalings.push(Scaling::load(&arrays, kind, self.transformers[reading.member].width())?);
+            }
+            inputs.push(HeadInput { members, scalings: scalings.into() });
+        }
+        Ok(inputs)
+    }
+}
+
+fn linear(arrays: &Arrays, scores: usize, features: usize) -> Result<Linear> {
+    let shape = [scores, features];
+    let coefficients = arrays.get("coefficients", &shape)?;
+    Ok(Linear {
+        coefficients: Array2::from_shape_vec(shape, coefficients).expect("the sizes agree"),
+        intercepts: arrays.get("intercepts", &[scores])?.into(),
+    })
+}

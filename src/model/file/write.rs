@@ -1,0 +1,86 @@
+//! From fitted state to the bytes of a file.
+
+use super::settings::Recorded;
+use super::{container, format, head_prefix, member_prefix};
+use crate::arrays::Arrays;
+use crate::model::distributed::Accumulator;
+use crate::model::input::HeadInput;
+use crate::ridge::{Linear, Precision};
+use crate::{Metadata, Model, Transformer};
+
+pub(super) fn transformer(transformer: &Transformer) -> Vec<u8> {
+    let alone = std::slice::from_ref(transformer);
+    file(alone, format::Content::Transformer, &transformer.metadata, Arrays::default())
+}
+
+pub(super) fn model(model: &Model) -> Vec<u8> {
+    let mut arrays = Arrays::default();
+    let mut heads = Vec::new();
+    for (index, head) in model.heads.iter().enumerate() {
+        arrays.nest(&head_prefix(index, model.heads.len()), linear(&head.linear));
+        let reads = input(&head.input, &mut arrays);
+        let weight = model.vote.weights[index];
+        heads.push(format::Head { reads, alpha: head.alpha, factor: head.factor, weight });
+    }
+    let recipe = model.recipe.to_record();
+    let record =
+        format::Model { recipe, classes: model.classes.to_record(), heads, factor: model.vote.factor };
+    file(&model.transformers, format::Content::Model(Box::new(record)), &model.metadata, arrays)
+}
+
+pub(super) fn accumulator(accumulator: &Accumulator) -> Vec<u8> {
+    let mut arrays = Arrays::default();
+    arrays.put("weights", &[accumulator.weights.len()], &accumulator.weights);
+    accumulator.targets.save(&mut arrays);
+    let single_up_to = |precision: &Precision| match *precision {
+        Precision::Single(most) => Some(most),
+        Precision::Double => None,
+    };
+    let record = format::Accumulator {
+        classes: accumulator.targets.classes().to_vec().to_record(),
+        heads: accumulator.inputs.iter().map(|own| input(own, &mut arrays)).collect(),
+        single_up_to: accumulator.precisions.iter().map(single_up_to).collect(),
+    };
+    file(&accumulator.transformers, format::Content::Accumulator(record), &Metadata::default(), arrays)
+}
+
+fn linear(Linear { coefficients, intercepts }: &Linear) -> Arrays<'static> {
+    let mut arrays = Arrays::default();
+    arrays.put(
+        "coefficients",
+        coefficients.shape(),
+        coefficients.as_slice().expect("the layout is standard"),
+    );
+    arrays.put("intercepts", intercepts.shape(), &intercepts.to_vec());
+    arrays
+}
+
+/// Adds a head's scalings to `arrays`, each under its member's name.
+fn input(input: &HeadInput, arrays: &mut Arrays) -> Vec<format::Reading> {
+    let mut reads = Vec::new();
+    for (&member, scaling) in input.members.iter().zip(input.scalings.iter()) {
+        let mut own = Arrays::default();
+        scaling.save(&mut own);
+        arrays.nest(&member_prefix(member), own);
+        reads.push(format::Reading { member, scaling: scaling.kind.to_record() });
+    }
+    reads
+}
+
+/// The file of some transformers, with the `content` and `arrays` that go with them.
+fn file(
+    transformers: &[Transformer],
+    content: format::Content,
+    metadata: &Metadata,
+    mut arrays: Arrays,
+) -> Vec<u8> {
+    let mut members = Vec::new();
+    for (index, transformer) in transformers.iter().enumerate() {
+        arrays.nest(&member_prefix(index), transformer.arrays());
+        members.push(transformer.member().to_record());
+    }
+    let layout = transformers[0].layout().to_record();
+    let header =
+        format::Header { format: format::FORMAT, layout, members, content, metadata: metadata.to_record() };
+    container::pack(serde_json::to_string(&header).expect("the header is plain data"), arrays)
+}
