@@ -51,7 +51,8 @@ impl Prepared<'_> {
         let cost = (rows.len() * length) as f64;
         let size = (TASK_POINTS / length).max(1);
         context.run(cost, rows.chunks_mut(size).enumerate(), |(task, rows)| {
-            let places = (task * size..).map(|row| (cases[row / channels], row % channels));
+            let numbers = task * size..task * size + rows.len();
+            let places = numbers.map(|row| (cases[row / channels], row % channels));
             self.write(places.zip(rows.iter_mut().map(|row| &mut **row)))
         })?;
         Ok(batch)
