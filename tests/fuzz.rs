@@ -15,7 +15,7 @@ use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde_json::{Value, json};
 use sprocket_ts::ndarray::Array3;
-use sprocket_ts::{Context, Dataset, Model, Source, TableFormat, parse};
+use sprocket_ts::{Context, Dataset, Head, Model, Recipe, Source, TableFormat, parse};
 
 /// What the crate made of one input.
 #[derive(PartialEq)]
@@ -301,6 +301,16 @@ fn fuzz_classifier(original: &[u8]) {
 }
 
 #[test]
-fn model_files() {
+fn format_1_files() {
     fuzz_classifier(include_bytes!("data/format1.safetensors"));
+}
+
+/// The members of the format 1 file, fitted anew under two heads.
+#[test]
+fn format_2_files() {
+    let old = Model::from_bytes(include_bytes!("data/format1.safetensors")).unwrap();
+    let data = parse(include_bytes!("data/format1.ts"), TableFormat::default()).unwrap();
+    let recipe = Recipe { heads: vec![Head::new(0..2), Head::new(2..6)], ..old.recipe().clone() };
+    let model = recipe.fit(&data, data.targets.as_ref().unwrap(), None, &Context::new(1)).unwrap();
+    fuzz_classifier(&model.to_bytes());
 }

@@ -6,6 +6,8 @@ mod format;
 mod format1;
 mod read;
 mod settings;
+#[cfg(test)]
+mod tests;
 mod write;
 
 use std::path::Path;
