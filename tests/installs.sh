@@ -31,6 +31,8 @@ cargo package --quiet --allow-dirty --manifest-path "$root/Cargo.toml"
 cargo new --quiet --vcs none user
 cd user
 cargo add --quiet sprocket-ts --path "$CARGO_TARGET_DIR"/package/sprocket-ts-*/
+sed -n '/^```rust/,/^```$/{//!p}' "$root/docs/rust.md" >src/main.rs
+cargo run --quiet --release
 mkdir src/bin
 cp "$root"/examples/{train,predict}.rs src/bin
 cargo run --quiet --release --bin train -- "$root/tests/data/format1.ts" model
