@@ -43,6 +43,11 @@ macro_rules! methods {
         })*
 
         impl Method {
+            /// Every transform, with its default settings.
+            pub fn defaults() -> Vec<Self> {
+                vec![$($name::default().into()),*]
+            }
+
             pub(crate) fn settings(&self) -> &dyn Settings {
                 match self {
                     $(Self::$name(settings) => settings,)*
