@@ -168,7 +168,7 @@ def test_regression(command):
         ("evaluate --model best", "invalid choice"),
         ("evaluate table.tsv", "both TRAIN and TEST"),
         ("evaluate absent.ts table.tsv", "absent.ts: No such file"),
-        ("evaluate --seed -1", "random_state"),
+        ("evaluate --seed -1", "--seed must be from 0"),
         ("fit train.csv -o model", "--id"),
         ("fit train.csv -o model --id id --time time", "--label"),
         (f"fit train.csv -o model {LONG} --channels az", "no column 'az'"),

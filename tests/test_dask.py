@@ -50,8 +50,11 @@ def test_a_transformer_fitted_on_a_sample_knows_the_whole_set():
 
 def test_errors():
     X, y = waves(30)
+    model = st.HydraClassifier(2).fit(X, y)
     X[20, 1, 3] = np.inf
-    with pytest.raises(ValueError, match="from case 14, case 6, channel 1"):
+    with pytest.raises(ValueError, match=r"^case 20, channel 1"):
+        st.dask.predict(model, da.from_array(X, chunks=7)).compute()
+    with pytest.raises(ValueError, match=r"^case 20, channel 1"):
         st.dask.fit(st.HydraClassifier(), da.from_array(X, chunks=7), y)
     with pytest.raises(TypeError, match="ridge models"):
         st.dask.fit(st.QuantClassifier(), X, y)

@@ -98,6 +98,14 @@ def test_weights_drop_cases_and_name_classes_by_value(model):
         model.fit(X, y, y == 0)
 
 
+@pytest.mark.parametrize("model", [st.QuantClassifier(), st.HydraClassifier(8)], ids=["trees", "ridge"])
+def test_class_weight_names_labels_that_are_digits(model):
+    X, y = waves(30)
+    labels = y.astype(str)
+    fitted = seeded(model, class_weight={"0": 1, "1": 0, "2": 1}).fit(X, labels)
+    assert set(fitted.predict(X)) == {"0", "2"}
+
+
 def test_one_case_and_one_case_a_class(ridge_classifier):
     X, y = waves(3)
     ridge_classifier.fit(X, y)

@@ -1,6 +1,9 @@
 """scikit-learn's contract."""
 
+import inspect
+import json
 import pickle
+import re
 
 import numpy as np
 import pytest
@@ -13,6 +16,8 @@ from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import estimator_checks
+from sprocket_ts import _core
+from sprocket_ts._transformer_base import from_member, transformer_class
 
 # Prototypes, biases and trees depend on which rows there are.
 EXPECTED_FAILURES = {"check_sample_weight_equivalence_on_dense_data": "the transform depends on the rows"}
@@ -90,3 +95,33 @@ def test_seeds_and_shares_of_members():
     assert not np.array_equal(first, second)
     assert model.state_["2.factors"].max() < 1e-4 * model.state_["0.factors"].max()
     assert_array_equal(first, st.HydraClassifier(8, random_state=5).fit(X, y).transforms_[0].transform(X))
+
+
+def test_each_estimator_has_its_own_init_and_documents_its_defaults(estimator):
+    cls = type(estimator)
+    assert "def __init__" in inspect.getsource(cls)
+    for name, parameter in inspect.signature(cls).parameters.items():
+        assert re.search(rf"^{name} : .+, default={parameter.default!r}\n    \S", cls.__doc__, re.MULTILINE)
+
+
+def test_each_parameter_is_kept_under_its_own_name(estimator):
+    given = {name: object() for name in estimator.get_params(deep=False)}
+    assert vars(type(estimator)(**given)) == given
+
+
+def test_each_transform_of_the_crate_is_a_public_transformer_with_its_defaults():
+    for member in json.loads(_core.defaults())["members"]:
+        [method] = member["method"]
+        cls = transformer_class(method)
+        assert getattr(st, cls.__name__) is cls
+        assert from_member(member).get_params() == cls().get_params()
+
+
+def test_a_subclass_may_add_parameters():
+    class Noted(st.Hydra):
+        def __init__(self, note="", n_groups=2):
+            super().__init__(n_groups, random_state=0)
+            self.note = note
+
+    X, _ = waves()
+    assert_array_equal(Noted("mine").fit_transform(X), st.Hydra(2, random_state=0).fit_transform(X))

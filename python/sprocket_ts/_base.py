@@ -11,9 +11,9 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _core
+from ._errors import InputError
 from ._input import Array, Ragged, Series, for_model
-from ._parameters import FitParameters, RunParameters
-from ._runtime import Run, running, to_json
+from ._runtime import Run, Seed, running, to_json
 
 _DTYPES = {"F32": np.float32, "F64": np.float64, "U32": np.uint32}
 
@@ -27,8 +27,11 @@ def column_names(X: Any) -> Array | None:
     return getattr(probe, "feature_names_in_", None)
 
 
-class SeriesEstimator(RunParameters, BaseEstimator):  # type: ignore[misc]
+class SeriesEstimator(BaseEstimator):  # type: ignore[misc]
     """An estimator of time series. A fit sets its attributes only once it has succeeded."""
+
+    n_jobs: int | None
+    verbose: bool
 
     n_features_in_: int
     n_channels_: int
@@ -36,32 +39,37 @@ class SeriesEstimator(RunParameters, BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.three_d_array = tags.input_tags.allow_nan = True
+        tags.input_tags.three_d_array = True
+        tags.input_tags.allow_nan = True
         return tags
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "n_channels_")
 
     def _set_shape(self, channels: int, length: int, any_length: bool, names: Any) -> None:
-        self.n_channels_, self.n_features_in_, self._any_length = channels, length, any_length
+        """Records the shape of the training series, and the `names` of a wide table's columns."""
+        self.n_channels_ = channels
+        self.n_features_in_ = length
+        self._any_length = any_length
         if hasattr(self, "feature_names_in_"):
             delattr(self, "feature_names_in_")
         if names is not None and not any_length:
             self.feature_names_in_ = np.asarray(names, dtype=object)
 
-    def _other_length(self, series: Series) -> str:
+    def _other_width(self, series: Series) -> str | None:
         """scikit-learn's words for a table of another width than in `fit`, if that is what this is."""
-        if self._any_length or isinstance(series, Ragged) or series.shape[1:] == (1, self.n_features_in_):
-            return ""
-        if series.shape[1] != 1 or self.n_channels_ != 1:
-            return ""
-        name, expected = type(self).__name__, self.n_features_in_
-        return f"X has {series.shape[2]} features, but {name} is expecting {expected} features as input"
+        if self._any_length or isinstance(series, Ragged):
+            return None
+        _, channels, length = series.shape
+        expected = self.n_features_in_
+        if channels != 1 or self.n_channels_ != 1 or length == expected:
+            return None
+        return f"X has {length} features, but {type(self).__name__} is expecting {expected} features as input"
 
     @contextmanager
     def _applying(self, X: Any, task: str) -> Iterator[tuple[Series, Run]]:
         """The series and the threads for a call on a fitted estimator."""
-        if not self.__sklearn_is_fitted__():
+        if not self.__sklearn_is_fitted__():  # which is far quicker than the call below
             check_is_fitted(self)
         if hasattr(self, "feature_names_in_"):
             validate_data(self, X, reset=False, skip_check_array=True, ensure_2d=False)
@@ -69,46 +77,20 @@ class SeriesEstimator(RunParameters, BaseEstimator):  # type: ignore[misc]
         try:
             with running(self.n_jobs, self.verbose, task) as run:
                 yield series, run
-        except ValueError as error:
-            if summary := self._other_length(series):
-                raise ValueError(f"{summary}: {error}") from None
+        except InputError as error:
+            error.preface = self._other_width(series)
             raise
 
 
-class Native(FitParameters, SeriesEstimator):
-    """An estimator whose whole fitted state is in the crate."""
+class NativeEstimator(SeriesEstimator):
+    """An estimator whose whole fitted state is in the crate, and so can be saved."""
 
-    _fitted: _core.Fitted
+    lengths: str | None
+    random_state: Seed
+
     channel_names_: list[str] | None
-
-    def _adopt(self, fitted: _core.Fitted, notes: dict[str, Any]) -> Self:
-        """Takes on a fitted state. `notes` holds what only Python knows of the training data."""
-        facts = json.loads(fitted.describe())
-        layout = facts["layout"]
-        self._set_outputs(facts, notes)
-        self._fitted, self._notes, self.channel_names_ = fitted, notes, facts["metadata"]["channel_names"]
-        self._set_shape(
-            layout["channels"], layout["length"], layout["lengths"] is not None, notes.get("columns")
-        )
-        return self
-
-    def _set_outputs(self, facts: dict[str, Any], notes: dict[str, Any]) -> None:
-        raise NotImplementedError
-
-    def _arrays(self) -> dict[str, Array]:
-        check_is_fitted(self)
-        arrays = self._fitted.arrays()
-        return {
-            name: data.view(_DTYPES[kind]).reshape(shape)
-            for name, kind, shape, data in arrays
-            if kind in _DTYPES
-        }
-
-    def _fit_notes(self, X: Any) -> dict[str, Any]:
-        """Notes on a fit, with the parameters that the crate's settings would not give back as they were."""
-        given = {name: getattr(self, name) for name in self._get_param_names()}
-        unset = {name: None for name, value in given.items() if value is None}
-        return {"class": type(self).__name__, "columns": column_names(X), "params": unset}
+    _fitted: _core.Fitted
+    _notes: dict[str, Any]
 
     def save(self, path: str | PathLike[str], channel_names: Sequence[str] | None = None) -> None:
         """Writes one safetensors file that `load` and the Rust crate both open, atomically.
@@ -119,6 +101,39 @@ class Native(FitParameters, SeriesEstimator):
         check_is_fitted(self)
         names = self.channel_names_ if channel_names is None else list(channel_names)
         if names is not None and len(names) != self.n_channels_:
-            raise ValueError(f"there are {len(names)} channel_names for {self.n_channels_} channels")
-        params = {**self._notes.get("params", {}), "n_jobs": self.n_jobs, "verbose": bool(self.verbose)}
-        self._fitted.save(path, to_json({"channel_names": names, "notes": {**self._notes, "params": params}}))
+            raise InputError(f"there are {len(names)} channel_names for {self.n_channels_} channels")
+        params = dict(self._notes.get("params", {}))
+        params["n_jobs"] = self.n_jobs
+        params["verbose"] = bool(self.verbose)
+        notes = {**self._notes, "params": params}
+        self._fitted.save(path, to_json({"channel_names": names, "notes": notes}))
+
+    def _adopt(self, fitted: _core.Fitted, notes: dict[str, Any]) -> Self:
+        """Takes on a fitted state. `notes` holds what only Python knows of the training data."""
+        facts = json.loads(fitted.describe())
+        self._set_outputs(facts, notes)
+        self._fitted = fitted
+        self._notes = notes
+        self.channel_names_ = facts["metadata"]["channel_names"]
+        layout = facts["layout"]
+        any_length = layout["lengths"] is not None
+        self._set_shape(layout["channels"], layout["length"], any_length, notes.get("columns"))
+        return self
+
+    def _set_outputs(self, facts: dict[str, Any], notes: dict[str, Any]) -> None:
+        """Sets the attributes that describe what the estimator gives."""
+        raise NotImplementedError
+
+    def _arrays(self) -> dict[str, Array]:
+        """Copies of the fitted arrays, under their names in the model file."""
+        check_is_fitted(self)
+        arrays = {}
+        for name, kind, shape, data in self._fitted.arrays():
+            if kind in _DTYPES:
+                arrays[name] = data.view(_DTYPES[kind]).reshape(shape)
+        return arrays
+
+    def _fit_notes(self, X: Any) -> dict[str, Any]:
+        """Notes on a fit, with the parameters that the crate's settings would not give back as they were."""
+        unset = {name: None for name in self._get_param_names() if getattr(self, name) is None}
+        return {"class": type(self).__name__, "columns": column_names(X), "params": unset}

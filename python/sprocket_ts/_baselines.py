@@ -9,180 +9,246 @@ from sklearn.base import ClassifierMixin
 from . import _core
 from ._base import SeriesEstimator, column_names
 from ._distances import distance, pairwise_distances
-from ._input import Array, Ragged, Series, as_series, count_cases, for_model, take_cases
-from ._parameters import ClassParameters, FitParameters, QuantParameters, estimator, parameters
-from ._runtime import count_threads, draw_seed, is_whole
-from ._targets import as_weights, check_count, encode_labels
-from ._transformers import Quant
+from ._docstrings import documented
+from ._errors import InputError, bad_parameter
+from ._input import Array, Series, as_series, count_cases, for_model, slice_cases, take_cases
+from ._runtime import ONE_THREAD, Seed, count_threads, draw_seed, is_whole, quiet_run, to_json
+from ._targets import ClassWeight, Labels, as_weights, class_targets, class_weight_setting, encode_labels
+from ._transformers import QUANT, Quant
 
 # The distances or features held at once while predicting.
 _CHUNK_VALUES = 4_000_000
 
 
-def _slice(series: Series, start: int, stop: int) -> Series:
-    if not isinstance(series, Ragged):
-        return series[start:stop]
-    first, lengths = sum(series.lengths[:start]), series.lengths[start:stop]
-    return Ragged(series.values[:, first : first + sum(lengths)], lengths)
+def _training_labels(series: Series, y: Any) -> Labels:
+    """The labels, which must be one for each case, and of two classes or more."""
+    labels = encode_labels(y)
+    cases = count_cases(series)
+    if len(labels.indices) != cases:
+        raise InputError(f"there are {cases} cases but {len(labels.indices)} labels; give one for each case")
+    if len(labels.classes) < 2:
+        raise InputError("the training cases are all of one class; a classifier needs at least two classes")
+    return labels
 
 
 class _Baseline(ClassifierMixin, SeriesEstimator):  # type: ignore[misc]
+    """A classifier that predicts in Python, a chunk of cases at a time."""
+
     classes_: Array
-
-    def _labels(self, series: Series, y: Any) -> tuple[Array, Array]:
-        classes, indices = encode_labels(y)
-        check_count(count_cases(series), len(indices), "labels")
-        if len(classes) < 2:
-            raise ValueError(
-                "the training cases are all of one class; a classifier needs at least two classes"
-            )
-        return classes, indices
-
-    def _in_chunks(self, X: Any, width: Callable[[], int], compute: Callable[[Series], Array]) -> Array:
-        """`compute` of all cases, holding `width()` values for each case of one chunk."""
-        with self._applying(X, "predict") as (series, (_, tell)):
-            cases, size, parts = count_cases(series), max(16, _CHUNK_VALUES // width()), []
-            for start in range(0, cases, size):
-                try:
-                    parts.append(compute(_slice(series, start, start + size)))
-                except ValueError as error:
-                    raise ValueError(
-                        f"counting from case {start}, {error}" if start else str(error)
-                    ) from None
-                if tell:
-                    tell(min(cases, start + size), cases)
-        return np.concatenate(parts)
 
     def predict(self, X: Any) -> Array:
         """Each case's most probable class."""
         best = self.predict_proba(X).argmax(axis=1)
         return np.asarray(self.classes_[best])
 
+    def _values_per_case(self) -> int:
+        """How many values are held for each case of a chunk."""
+        raise NotImplementedError
 
-@estimator
-class QuantClassifier(QuantParameters, ClassParameters, FitParameters, _Baseline):
+    def _in_chunks(self, X: Any, compute: Callable[[Series], Array]) -> Array:
+        """`compute` of all cases."""
+        results = []
+        with self._applying(X, "predict") as (series, (_, tell_progress)):
+            cases = count_cases(series)
+            chunk_size = max(16, _CHUNK_VALUES // self._values_per_case())
+            for start in range(0, cases, chunk_size):
+                stop = min(cases, start + chunk_size)
+                try:
+                    results.append(compute(slice_cases(series, start, stop)))
+                except InputError as error:
+                    error.renumber(range(start, stop))
+                    raise
+                if tell_progress:
+                    tell_progress(stop, cases)
+        return np.concatenate(results)
+
+
+@documented()
+class QuantClassifier(_Baseline):
     """`Quant` under scikit-learn's extra trees: 200 trees, entropy, and 10% of the features a split."""
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Fits to (cases, length), (cases, channels, length) or a list of cases."""
-        from sklearn.ensemble import ExtraTreesClassifier
-        from sklearn.utils.class_weight import compute_sample_weight
+    def __init__(
+        self,
+        *,
+        n_jobs: int | None = -1,
+        verbose: bool = False,
+        lengths: str | None = None,
+        random_state: Seed = None,
+        class_weight: ClassWeight = None,
+        normalize: bool = QUANT["normalize"],
+    ) -> None:
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+        self.lengths = lengths
+        self.random_state = random_state
+        self.class_weight = class_weight
+        self.normalize = normalize
 
-        series, names, weights = for_model(X), column_names(X), as_weights(sample_weight)
-        classes, indices = self._labels(series, y)
-        weights = np.ones(len(indices)) if weights is None else weights
-        check_count(len(indices), len(weights), "values of sample_weight")
-        if not (np.isfinite(weights).all() and weights.min() >= 0):
-            raise ValueError("sample_weight must be finite and not negative")
-        weights = weights * compute_sample_weight(self.class_weight, classes[indices])
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Fits to (cases, length), (cases, channels, length) or a list of cases.
+
+        Only the ratios of `sample_weight` matter, and a case of weight 0 is dropped.
+        """
+        series = for_model(X)
+        names = column_names(X)
+        labels = _training_labels(series, y)
+        weights = self._case_weights(series, labels, sample_weight)
+        kept = weights > 0
+        if not kept.all():
+            series = take_cases(series, kept)
+
         quant = Quant(
             normalize=self.normalize, lengths=self.lengths, n_jobs=self.n_jobs, verbose=self.verbose
         )
-        if not weights.any():
-            raise ValueError("all weights are zero; at least one weight must be positive")
-        if not (kept := weights > 0).all():
-            series, indices, weights = take_cases(series, kept), indices[kept], weights[kept]
-            self._labels(series, indices)  # which must still be of two classes
-        seed, threads = draw_seed(self.random_state) % 2**32, count_threads(self.n_jobs)
-        trees = ExtraTreesClassifier(
-            200, criterion="entropy", max_features=0.1, n_jobs=threads, random_state=seed
-        )
-        # A leaf must weigh nearly half an average case, or weights would not matter to fully grown trees.
-        trees.set_params(min_weight_fraction_leaf=0.49 / len(weights))
-        trees.fit(quant.fit(series).transform(series), indices, sample_weight=weights / weights.max())
-        # One thread sums the trees in a fixed order, and is quicker for a few cases.
-        self.transforms_, self.trees_ = [quant.set_params(verbose=False)], trees.set_params(n_jobs=1)
-        self.classes_ = classes
+        try:
+            features = quant.fit(series).transform(series)
+        except InputError as error:
+            error.renumber(np.flatnonzero(kept).tolist())
+            raise
+        self.trees_ = self._fit_trees(features, labels.indices[kept], weights[kept])
+        self.transforms_ = [quant.set_params(verbose=False)]
+        self.classes_ = labels.classes
         self._set_shape(quant.n_channels_, quant.n_features_in_, quant._any_length, names)
         return self
 
     def predict_proba(self, X: Any) -> Array:
         """The trees' mean vote, as (cases, classes) in the order of `classes_`."""
+        return self._in_chunks(X, self._vote)
 
-        def vote(series: Series) -> Array:
-            quant = self.transforms_[0].set_params(n_jobs=self.n_jobs)
-            votes = np.zeros((count_cases(series), len(self.classes_)))
-            votes[:, self.trees_.classes_] = self.trees_.predict_proba(np.asarray(quant.transform(series)))
-            return votes
+    def _case_weights(self, series: Series, labels: Labels, sample_weight: Any) -> Array:
+        """The weights that a ridge model would use: 0 for a case that is dropped, or merged with its twin."""
+        class_weight = to_json(class_weight_setting(self.class_weight), "class_weight")
+        weights = as_weights(sample_weight)
+        return _core.case_weights(
+            series, class_targets(labels), weights, class_weight, quiet_run(self.n_jobs)
+        )
 
-        return self._in_chunks(X, lambda: self.trees_.n_features_in_, vote)
+    def _fit_trees(self, features: Array, indices: Array, weights: Array) -> Any:
+        from sklearn.ensemble import ExtraTreesClassifier
+
+        trees = ExtraTreesClassifier(
+            200,
+            criterion="entropy",
+            max_features=0.1,
+            # A leaf must weigh nearly half an average case, or weights would not matter to fully grown trees.
+            min_weight_fraction_leaf=0.49 / len(weights),
+            n_jobs=count_threads(self.n_jobs),
+            random_state=draw_seed(self.random_state) % 2**32,
+        )
+        trees.fit(features, indices, sample_weight=weights / weights.max())
+        # One thread sums the trees in a fixed order, and is quicker for a few cases.
+        return trees.set_params(n_jobs=1)
+
+    def _values_per_case(self) -> int:
+        return int(self.trees_.n_features_in_)
+
+    def _vote(self, series: Series) -> Array:
+        quant = self.transforms_[0].set_params(n_jobs=self.n_jobs)
+        features = np.asarray(quant.transform(series))
+        # The trees do not know a class whose cases were all dropped.
+        votes = np.zeros((len(features), len(self.classes_)))
+        votes[:, self.trees_.classes_] = self.trees_.predict_proba(features)
+        return votes
 
 
-@parameters
-class NeighborParameters:
-    """
-    metric : str, default="dtw"
+@documented()
+class NearestNeighborClassifier(_Baseline):
+    """The class of the nearest training series. It fills gaps, but neither scales nor pads.
+
+    Parameters
+    ----------
+    metric : str
         The distance, as in `pairwise_distances`.
-    window : int, float, "sqrt" or None, default=None
+    window : int, float, "sqrt" or None
         The band, likewise.
-    n_neighbors : int, default=1
+    n_neighbors : int
         How many of the nearest training cases vote. Of equally near ones, the earlier counts.
-    metric_params : dict or None, default=None
+    metric_params : dict or None
         The distance's parameters.
     """
 
-    metric: str = "dtw"
-    window: int | float | str | None = None
-    n_neighbors: int = 1
-    metric_params: Mapping[str, float] | None = None
-
-
-@estimator
-class NearestNeighborClassifier(NeighborParameters, _Baseline):
-    """The class of the nearest training series. It fills gaps, but neither scales nor pads."""
+    def __init__(
+        self,
+        metric: str = "dtw",
+        window: int | float | str | None = None,
+        n_neighbors: int = 1,
+        metric_params: Mapping[str, float] | None = None,
+        *,
+        n_jobs: int | None = -1,
+        verbose: bool = False,
+    ) -> None:
+        self.metric = metric
+        self.window = window
+        self.n_neighbors = n_neighbors
+        self.metric_params = metric_params
+        self.n_jobs = n_jobs
+        self.verbose = verbose
 
     def fit(self, X: Any, y: Any) -> Self:
         """Keeps a copy of the training cases."""
-        series, names = for_model(X), column_names(X)
-        classes, indices = self._labels(series, y)
-        if not is_whole(self.n_neighbors) or not 1 <= self.n_neighbors <= len(indices):
-            raise ValueError(
-                f"n_neighbors must be from 1 to the {len(indices)} cases, but is {self.n_neighbors!r}"
-            )
-        distance([0.0], [0.0], self.metric, self.window, **(self.metric_params or {}))  # checks them
-        cases, padded = _core.fill_gaps(series, None, (count_threads(self.n_jobs), None))
-        self.classes_, self._indices, self._series = classes, indices, as_series(cases)
+        series = for_model(X)
+        names = column_names(X)
+        labels = _training_labels(series, y)
+        self._check_parameters(count_cases(series))
+        cases, padded = _core.fill_gaps(series, None, quiet_run(self.n_jobs))
+
+        self.classes_ = labels.classes
+        self._indices = labels.indices
+        self._series = as_series(cases)
         self.channel_means_ = np.concatenate(cases, axis=1).mean(axis=1)
-        self._set_shape(len(cases[0]), max(case.shape[1] for case in cases), padded, names)
+        longest = max(case.shape[1] for case in cases)
+        self._set_shape(len(cases[0]), longest, padded, names)
         return self
-
-    def _reduce_distances(self, X: Any, reduce: Callable[[Array], Array]) -> Array:
-        def compute(series: Series) -> Array:
-            if self._other_length(series) and getattr(X, "ndim", None) == 2:
-                raise ValueError("to compare series of another length on purpose, pass them as a list")
-            cases, _ = _core.fill_gaps(series, self._any_length, (1, None))
-            if len(cases[0]) != self.n_channels_:
-                raise ValueError(
-                    f"the series have {len(cases[0])} channels, but the model was fitted on "
-                    f"{self.n_channels_}; series are (cases, channels, length), and one series is x[None]"
-                )
-            given = self.metric_params or {}
-            return reduce(
-                pairwise_distances(cases, self._series, self.metric, self.window, self.n_jobs, **given)
-            )
-
-        return self._in_chunks(
-            X, lambda: max(len(self._indices), self.n_channels_ * self.n_features_in_), compute
-        )
 
     def predict_proba(self, X: Any) -> Array:
         """The neighbours' share of each class, as (cases, classes) in the order of `classes_`."""
-
-        def vote(distances: Array) -> Array:
-            rows, votes = np.arange(len(distances)), np.zeros((len(distances), len(self.classes_)))
-            for _ in range(self.n_neighbors):
-                nearest = distances.argmin(axis=1)
-                votes[rows, self._indices[nearest]] += 1
-                distances[rows, nearest] = np.inf
-            return votes / self.n_neighbors
-
-        return self._reduce_distances(X, vote)
+        return self._reduce_distances(X, self._vote)
 
     def class_distances(self, X: Any) -> Array:
         """The distance to the nearest training case of each class, as (cases, classes)."""
+        return self._reduce_distances(X, self._nearest_of_each_class)
 
-        def nearest(distances: Array) -> Array:
-            members = (self._indices == index for index in range(len(self.classes_)))
-            return np.stack([distances[:, chosen].min(axis=1) for chosen in members], axis=1)
+    def _check_parameters(self, cases: int) -> None:
+        if not is_whole(self.n_neighbors) or not 1 <= self.n_neighbors <= cases:
+            raise bad_parameter("n_neighbors", f"from 1 to the {cases} cases", self.n_neighbors)
+        # Any call checks the distance's parameters.
+        distance([0.0], [0.0], self.metric, self.window, **(self.metric_params or {}))
 
-        return self._reduce_distances(X, nearest)
+    def _values_per_case(self) -> int:
+        return max(len(self._indices), self.n_channels_ * self.n_features_in_)
+
+    def _reduce_distances(self, X: Any, reduce: Callable[[Array], Array]) -> Array:
+        """`reduce` of the distances from the cases of `X` to the training cases."""
+        is_table = getattr(X, "ndim", None) == 2
+
+        def compute(series: Series) -> Array:
+            if is_table and self._other_width(series):
+                raise InputError("to compare series of another length on purpose, pass them as a list")
+            return reduce(self._distances(series))
+
+        return self._in_chunks(X, compute)
+
+    def _distances(self, series: Series) -> Array:
+        cases, _ = _core.fill_gaps(series, self._any_length, ONE_THREAD)
+        channels = len(cases[0])
+        if channels != self.n_channels_:
+            problem = f"the series have {channels} channels, but the model was fitted on {self.n_channels_}"
+            raise InputError(problem, remedy="add_case_axis")
+        parameters = self.metric_params or {}
+        return pairwise_distances(cases, self._series, self.metric, self.window, self.n_jobs, **parameters)
+
+    def _vote(self, distances: Array) -> Array:
+        rows = np.arange(len(distances))
+        votes = np.zeros((len(distances), len(self.classes_)))
+        for _ in range(self.n_neighbors):
+            nearest = distances.argmin(axis=1)
+            votes[rows, self._indices[nearest]] += 1
+            distances[rows, nearest] = np.inf
+        return votes / self.n_neighbors
+
+    def _nearest_of_each_class(self, distances: Array) -> Array:
+        columns = []
+        for index in range(len(self.classes_)):
+            to_class = distances[:, self._indices == index]
+            columns.append(to_class.min(axis=1))
+        return np.stack(columns, axis=1)

@@ -5,30 +5,38 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._input import Array, Ragged, as_case, as_series, with_dtype
-from ._runtime import count_threads
+from ._defaults import METRIC
+from ._errors import InputError
+from ._input import Array, as_case, as_series, dtype_of, with_dtype
+from ._runtime import quiet_run
 
-_SINGLE, _DOUBLE = np.dtype(np.float32), np.dtype(np.float64)
+_SINGLE = np.dtype(np.float32)
+_DOUBLE = np.dtype(np.float64)
 
 
 def distance(
-    x: Any, y: Any, metric: str = "msm", window: int | float | str | None = None, **params: float
+    x: Any, y: Any, metric: str = METRIC, window: int | float | str | None = None, **params: float
 ) -> float:
     """The distance between two series, each (length,) or (channels, length). See `pairwise_distances`."""
-    found = _core.distance(x, y, metric, window, params)  # which takes plain float arrays as they are
-    if found is None:
-        found = float(
-            pairwise_distances(as_case(x, "x")[None], as_case(y, "y")[None], metric, window, 1, **params)[
-                0, 0
-            ]
-        )
-    return found
+    try:
+        found = _core.distance(x, y, metric, window, params)
+        if found is not None:  # They were plain float arrays, which need no conversion.
+            return found
+        X = as_case(x, "x")[None]
+        Y = as_case(y, "y")[None]
+        return float(pairwise_distances(X, Y, metric, window, 1, **params)[0, 0])
+    except InputError as error:
+        # The caller gave one series as `x`, not a case of `X`.
+        if error.parameter in ("X", "Y"):
+            error.parameter = error.parameter.lower()
+            error.case = None
+        raise
 
 
 def pairwise_distances(
     X: Any,
     Y: Any = None,
-    metric: str = "msm",
+    metric: str = METRIC,
     window: int | float | str | None = None,
     n_jobs: int | None = -1,
     **params: float,
@@ -51,10 +59,11 @@ def pairwise_distances(
         ``g=0.05`` for wdtw, ``warp_penalty=1`` for adtw, ``g=0`` for erp, ``nu=0.001`` and ``lmbda=1`` for
         twe, and ``c=1`` for msm.
     """
-    given = [as_series(X)] if Y is None else [as_series(X), as_series(Y, "Y")]
-    single = all(
-        (series.values if isinstance(series, Ragged) else series).dtype == _SINGLE for series in given
-    )
-    first, *second = (with_dtype(series, _SINGLE if single else _DOUBLE) for series in given)
-    run = count_threads(n_jobs), None
-    return _core.pairwise_distances(first, second[0] if second else None, single, metric, window, params, run)
+    first = as_series(X)
+    second = None if Y is None else as_series(Y, "Y")
+    single = dtype_of(first) == _SINGLE and (second is None or dtype_of(second) == _SINGLE)
+    dtype = _SINGLE if single else _DOUBLE
+    first = with_dtype(first, dtype)
+    if second is not None:
+        second = with_dtype(second, dtype)
+    return _core.pairwise_distances(first, second, single, metric, window, params, quiet_run(n_jobs))

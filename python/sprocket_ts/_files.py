@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._base import Native
+from ._base import NativeEstimator
 from ._ensemble import EnsembleClassifier, EnsembleRegressor
+from ._errors import InputError, bad_parameter
 from ._input import Array
-from ._models import Classifier
-from ._named import NAMED
-from ._transformers import from_fitted, from_member
+from ._models import Classifier, Model, Regressor
+from ._named import named_models
+from ._transformer_base import from_fitted, from_member
 
 
 def read(
@@ -33,57 +34,86 @@ def read(
         Gaps are NaN.
     y : array of str for classes, of float for regression, or None without labels
     """
-    for name, mark in (("sep", " " if sep is None else sep), ("decimal", decimal)):
-        if not isinstance(mark, str) or len(mark) != 1:
-            raise ValueError(f"{name} must be one character, but is {mark!r}")
+    if sep is not None:
+        check_mark("sep", sep)
+    check_mark("decimal", decimal)
     values, channels, lengths, targets = _core.read(path, sep, decimal)
-    y = (
-        np.array(targets[0])[targets[1]]
-        if isinstance(targets, tuple)
-        else None
-        if targets is None
-        else np.array(targets)
-    )
+    return _file_series(values, channels, lengths), _file_targets(targets)
+
+
+def check_mark(name: str, mark: Any) -> None:
+    """Checks a table's separator or decimal mark."""
+    if not isinstance(mark, str) or len(mark) != 1:
+        raise bad_parameter(name, "one character", mark)
+
+
+def _file_series(values: Array, channels: int, lengths: list[int]) -> Array | list[Array]:
+    """Views of `values`, which holds one case after another."""
     if min(lengths) == max(lengths):
-        return values.reshape(len(lengths), channels, -1), y
-    return [case.reshape(channels, -1) for case in np.split(values, channels * np.cumsum(lengths)[:-1])], y
+        return values.reshape(len(lengths), channels, -1)
+    ends = channels * np.cumsum(lengths)
+    return [case.reshape(channels, -1) for case in np.split(values, ends[:-1])]
 
 
-def _unfitted_model(facts: dict[str, Any], saved_as: Any) -> Native:
-    recipe, classifier = facts["recipe"], bool(facts["classes"])
-    members, shares = (
-        [from_member(member) for member in recipe["members"]],
-        [m["share"] for m in recipe["members"]],
-    )
-    head = {name: recipe[name] for name in ("alphas", "lengths")}
-    head.update(max_memory=int(recipe["max_memory"]), random_state=recipe["seed"])
-    if classifier:
-        weights = recipe["class_weight"]
-        head["class_weight"] = dict(weights["given"]) if isinstance(weights, dict) else weights
-    ensemble = EnsembleClassifier if classifier else EnsembleRegressor
-    for cls in NAMED if len(members) == 1 and saved_as != ensemble.__name__ else ():
-        if cls._method == members[0]._method and issubclass(cls, Classifier) == classifier:
-            return cls(**{**members[0].get_params(), **head})
-    if any(share is not None for share in shares):
-        head["shares"] = shares
-    return ensemble(members, **head)
+def _file_targets(targets: tuple[list[str], list[int]] | list[float] | None) -> Array | None:
+    if targets is None:
+        return None
+    if isinstance(targets, tuple):
+        classes, indices = targets
+        return np.array(classes)[indices]
+    return np.array(targets)
 
 
 def load(path: str | PathLike[str]) -> Any:
     """Opens a model or transformer that `save` or the Rust crate wrote. No code in the file is run."""
     fitted = _core.Fitted.load(path)
     facts = json.loads(fitted.describe())
-    notes = facts["metadata"]["notes"] if isinstance(facts["metadata"]["notes"], dict) else {}
+    notes = facts["metadata"]["notes"]
+    if not isinstance(notes, dict):  # A Rust program may keep anything there.
+        notes = {}
     try:
         if "recipe" in facts:
-            model = _unfitted_model(facts, notes.get("class"))._adopt(fitted, notes)
+            estimator: NativeEstimator = _unfitted_model(facts, notes.get("class"))._adopt(fitted, notes)
         else:
-            model = from_fitted(fitted, notes)
-        known = model.get_params(deep=False)
-        return model.set_params(
-            **{name: value for name, value in notes.get("params", {}).items() if name in known}
-        )
+            estimator = from_fitted(fitted, notes)
+        known = estimator.get_params(deep=False)
+        noted = {name: value for name, value in notes.get("params", {}).items() if name in known}
+        return estimator.set_params(**noted)
     except (AttributeError, OverflowError, TypeError, ValueError) as error:
-        raise ValueError(
-            f"{path}: cannot load the model: its notes do not fit its contents ({error})"
-        ) from None
+        problem = f"cannot load the model: its notes do not fit its contents ({error})"
+        raise InputError(problem, path=str(path)) from None
+
+
+def _unfitted_model(facts: dict[str, Any], saved_as: Any) -> Model:
+    """The model with a file's recipe: a named one if there is one, unless it was saved as an ensemble."""
+    recipe = facts["recipe"]
+    is_classifier = bool(facts["classes"])
+    members = [from_member(member) for member in recipe["members"]]
+    arguments = _head_arguments(recipe, is_classifier)
+
+    ensemble = EnsembleClassifier if is_classifier else EnsembleRegressor
+    named = named_models(Classifier if is_classifier else Regressor)
+    method = members[0]._method
+    if len(members) == 1 and method in named and saved_as != ensemble.__name__:
+        return named[method](**(members[0].get_params() | arguments))
+
+    shares = [member["share"] for member in recipe["members"]]
+    if any(share is not None for share in shares):
+        arguments["shares"] = shares
+    return ensemble(members, **arguments)
+
+
+def _head_arguments(recipe: dict[str, Any], is_classifier: bool) -> dict[str, Any]:
+    """A recipe's settings other than its members, as a model's arguments."""
+    arguments = {
+        "alphas": recipe["alphas"],
+        "lengths": recipe["lengths"],
+        "max_memory": int(recipe["max_memory"]),
+        "random_state": recipe["seed"],
+    }
+    if is_classifier:
+        class_weight = recipe["class_weight"]
+        if isinstance(class_weight, dict):
+            class_weight = dict(class_weight["given"])
+        arguments["class_weight"] = class_weight
+    return arguments

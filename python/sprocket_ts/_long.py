@@ -1,104 +1,25 @@
 """Long tables, which have one row for each time step."""
 
-from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
-from typing import Any
+from collections.abc import Hashable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from ._columns import find_bad_cell, parse_numbers, require_columns, value_at
+from ._errors import InputError
 from ._input import Array, split_cases
+from ._times import time_ranks
 
 
-def require_columns(frame: Any, names: Sequence[Hashable], advice: str = "") -> None:
-    columns = frame.columns.tolist()
-    counts = Counter(columns)
-    for name in names:
-        if not isinstance(name, Hashable) or not counts[name]:
-            raise ValueError(f"there is no column {name!r}; the columns are {str(columns)[:300]}{advice}")
-        if counts[name] > 1:
-            raise ValueError(f"there are {counts[name]} columns named {name!r}; rename them")
+class _Grouping(NamedTuple):
+    """Which rows make up each series. The series are numbered in order of first appearance."""
 
-
-def _first(values: Any, where: Any) -> Any:
-    """The first of `values` where `where` holds, as a plain Python value."""
-    return values[np.asarray(where)].iloc[:1].tolist()[0]
-
-
-def _refuse_ambiguous(text: Any, times: Any, ids: Any) -> None:
-    """Times written as text that read well enough, but may not sort into their true order."""
-    if times.dtype.kind == "m":
-        hours = (times.dt.total_seconds() / 3600).groupby(ids, observed=True)
-        wrong = (hours.transform("max") < 24) & (hours.transform("max") - hours.transform("min") > 12)
-        problem = "clock times that may cross midnight; add the dates"
-    elif times.dtype.kind == "M":
-        zoned = text.str.contains(r":[\d.]+ ?(?:Z|[-+][\d:]+)$").groupby(ids, observed=True)
-        wrong, problem = zoned.transform("nunique") > 1, "times with and without a time zone; give all one"
-    else:
-        return
-    if wrong.any():
-        raise ValueError(f"series {_first(ids, wrong)!r} has {problem}")
-
-
-def _time_ranks(times: Any, ids: Any) -> Array:
-    import pandas as pd
-
-    if times.hasnans:
-        raise ValueError(
-            f"series {_first(ids, times.isna())!r} has a row with no {times.name!r}; fill or drop it"
-        )
-    if isinstance(times.iloc[0], str) and not getattr(times.dtype, "ordered", False):
-        text = times.astype(str).str.strip()
-        readers: tuple[Callable[[Any], Any], ...] = (
-            lambda text: pd.to_numeric(text, errors="coerce"),
-            lambda text: pd.to_datetime(text, format="ISO8601", utc=True, errors="coerce"),
-            lambda text: pd.to_timedelta(text.where(text.str.contains(":")), errors="coerce"),
-        )
-        times = next((read for read in readers if read(text.iloc[:1]).notna().all()), readers[0])(text)
-        if times.isna().any():
-            raise ValueError(
-                f"series {_first(ids, times.isna())!r} has the time {_first(text, times.isna())!r}, which "
-                "cannot be put in order; write times as numbers (decimal commas need --decimal) or like "
-                "2024-01-31 13:00:00"
-            )
-        _refuse_ambiguous(text, times, ids)
-    return np.asarray(pd.factorize(times, sort=True)[0])
-
-
-def _channel(column: Any, ids: Any) -> Array:
-    import pandas as pd
-
-    if column.dtype.kind in "mMc":
-        raise ValueError(f"the channel {column.name!r} holds {column.dtype}, not real numbers")
-    numbers = pd.to_numeric(column, errors="coerce")
-    if (unread := numbers.isna() & column.notna()).any():
-        value = _first(column, unread)
-        advice = (
-            '; for decimal commas, read the file with decimal="," (--decimal)' if "," in str(value) else ""
-        )
-        raise ValueError(
-            f"the channel {column.name!r} has {value!r} in series {_first(ids, unread)!r}, "
-            f"not a number{advice}"
-        )
-    return np.asarray(numbers.to_numpy(dtype=np.float64, na_value=np.nan))
-
-
-def _values(frame: Any, channels: Sequence[Hashable], ids: Any) -> Array:
-    """The channels as (channels, rows)."""
-    kinds = dict(zip(frame.columns.tolist(), frame.dtypes.tolist(), strict=True))
-    if not all(isinstance(kinds[name], np.dtype) and kinds[name].kind in "biuf" for name in channels):
-        return np.stack([_channel(frame[name], ids) for name in channels])
-    if len(channels) < 10:  # selecting several columns at once has a cost of its own
-        return np.array([frame[name].to_numpy() for name in channels], np.float64)
-    return np.asarray(frame[channels].to_numpy(np.float64).T)
-
-
-def _one_each(column: Any, numbers: Array, count: int) -> tuple[Array, Array]:
-    """For each series, a row that has its value of `column`, and whether its rows have several values."""
-    codes = column.factorize()[0]
-    rows, known = np.empty(count, np.intp), np.flatnonzero(codes >= 0)
-    rows[numbers] = np.arange(len(numbers))
-    rows[numbers[known]] = known
-    return rows, np.bincount(numbers[(codes >= 0) & (codes != codes[rows][numbers])], minlength=count) > 0
+    # For each row, its series' id and its series' number.
+    row_ids: Any
+    row_cases: Array
+    # For each series, its id and its number of rows.
+    ids: Any
+    lengths: Array
 
 
 def from_long(
@@ -137,45 +58,117 @@ def from_long(
         raise TypeError(f"frame must be a pandas DataFrame, but is a {type(frame).__name__}")
     channels = [channels] if isinstance(channels, str) else list(channels)
     in_index = [name for name in frame.index.names if name is not None and name not in frame.columns]
-    frame = frame.reset_index(in_index) if in_index else frame
+    if in_index:
+        frame = frame.reset_index(in_index)
     named = [name for name in (id, time, label, *channels) if name is not None]
     require_columns(frame, named)
     if not channels or len(set(named)) < len(named):
-        raise ValueError(f"name at least one channel, and no column twice, but got {named}")
+        raise InputError(f"name at least one channel, and no column twice, but got {named}")
     if frame.empty:
-        raise ValueError("the table has no rows")
-    ids = frame[id]
-    numbers, names = ids.factorize()
-    if numbers.min() < 0:
-        raise ValueError(f"row {numbers.argmin()} of the table (from 0) has no {id!r}; fill or drop it")
+        raise InputError("the table has no rows")
 
-    places = numbers * len(frame) + (np.arange(len(frame)) if time is None else _time_ranks(frame[time], ids))
-    order = np.argsort(places)
-    if (repeats := np.diff(places[order]) == 0).any():
-        row = order[np.argmax(repeats)]
-        raise ValueError(
-            f"series {ids.tolist()[row]!r} has the time {frame[time].iloc[row]} twice; "
-            "drop a row, or give each recording its own id"
-        )
-    lengths = np.bincount(numbers)
-    X = split_cases(_values(frame, channels, ids).take(order, axis=1), lengths.tolist())
+    grouping = _group(frame[id])
+    order = _row_order(frame, time, grouping)
+    values = _values(frame, channels, grouping.row_ids)
+    X = split_cases(values.take(order, axis=1), grouping.lengths.tolist())
 
-    cases, used = {id: names}, {id, time, *channels}
+    cases = {id: grouping.ids}
+    used = {id, time, *channels}
     for position, name in enumerate(frame.columns.tolist()):
         if name in used:
             continue
-        column = frame.iloc[:, position]
-        rows, wrong = _one_each(column, numbers, len(lengths))
-        values = column.array.take(rows)
-        if name == label:
-            wrong |= values.isna()
-        if not wrong.any():
-            cases[name] = values
-        elif name == label or (label is None and 2 * wrong.sum() <= (lengths > 1).sum()):
-            found = column[numbers == wrong.argmax()].dropna().unique().tolist()
-            raise ValueError(
-                f"series {names.tolist()[wrong.argmax()]!r} has {len(found)} values of {name!r} "
-                f"{found[:3]}, where one is expected; correct it"
-                + ("" if name == label else ", or if that is no label, name the one that is with label=")
-            )
+        constants = _constants(frame.iloc[:, position], label, grouping)
+        if constants is not None:
+            cases[name] = constants
     return X, pd.DataFrame(cases)
+
+
+def _group(row_ids: Any) -> _Grouping:
+    row_cases, ids = row_ids.factorize()
+    if row_cases.min() < 0:
+        row = row_cases.argmin()
+        raise InputError(f"row {row} of the table (from 0) has no {row_ids.name!r}; fill or drop it")
+    return _Grouping(row_ids, row_cases, ids, np.bincount(row_cases))
+
+
+def _row_order(frame: Any, time: Hashable | None, grouping: _Grouping) -> Array:
+    """The rows by series, and within a series by time."""
+    ranks = np.arange(len(frame)) if time is None else time_ranks(frame[time], grouping.row_ids)
+    places = grouping.row_cases * len(frame) + ranks
+    order = np.argsort(places)
+    repeats = np.diff(places[order]) == 0
+    if repeats.any():
+        row = int(order[repeats.argmax()])
+        raise InputError(
+            f"series {value_at(grouping.row_ids, row)!r} has the time {frame[time].iloc[row]} twice; "
+            "drop a row, or give each recording its own id"
+        )
+    return order
+
+
+def _is_plain_number(dtype: Any) -> bool:
+    return isinstance(dtype, np.dtype) and dtype.kind in "biuf"
+
+
+def _values(frame: Any, channels: Sequence[Hashable], row_ids: Any) -> Array:
+    """The channels as (channels, rows)."""
+    dtypes = dict(zip(frame.columns.tolist(), frame.dtypes.tolist(), strict=True))
+    if not all(_is_plain_number(dtypes[name]) for name in channels):
+        return np.stack([_parse_channel(frame[name], row_ids) for name in channels])
+    if len(channels) < 10:  # selecting several columns at once has a cost of its own
+        return np.array([frame[name].to_numpy() for name in channels], np.float64)
+    return np.asarray(frame[channels].to_numpy(np.float64).T)
+
+
+def _parse_channel(column: Any, row_ids: Any) -> Array:
+    if column.dtype.kind in "mMc":
+        raise InputError(f"the channel {column.name!r} holds {column.dtype}, not real numbers")
+    numbers = parse_numbers(column)
+    bad = find_bad_cell(column, numbers)
+    if bad is not None:
+        series = value_at(row_ids, bad.row)
+        problem = f"the channel {column.name!r} has {bad.value!r} in series {series!r}, not a number"
+        raise InputError(problem, remedy=bad.remedy)
+    return np.asarray(numbers.to_numpy(dtype=np.float64, na_value=np.nan))
+
+
+def _constants(column: Any, label: Hashable | None, grouping: _Grouping) -> Any:
+    """Each series' one value of `column`, or None if it varies and is not taken for a label."""
+    rows, wrong = _one_row_each(column, grouping)
+    values = column.array.take(rows)
+    is_label = column.name == label
+    if is_label:
+        wrong |= values.isna()
+    if not wrong.any():
+        return values
+
+    could_vary = (grouping.lengths > 1).sum()
+    seems_label = label is None and 2 * wrong.sum() <= could_vary
+    if not is_label and not seems_label:
+        return None
+    case = wrong.argmax()
+    series = grouping.ids.tolist()[case]
+    found = column[grouping.row_cases == case].dropna().unique().tolist()
+    problem = (
+        f"series {series!r} has {len(found)} values of {column.name!r} {found[:3]}, where one is expected"
+    )
+    if is_label:
+        raise InputError(f"{problem}; correct it")
+    raise InputError(problem, remedy="name_label")
+
+
+def _one_row_each(column: Any, grouping: _Grouping) -> tuple[Array, Array]:
+    """For each series, a row that has its value of `column`, and whether its rows have several values."""
+    row_cases = grouping.row_cases
+    count = len(grouping.lengths)
+    codes, _ = column.factorize()
+    has_value = codes >= 0
+
+    rows = np.empty(count, np.intp)
+    rows[row_cases] = np.arange(len(row_cases))  # any row, for a series that has only gaps
+    rows_with_value = np.flatnonzero(has_value)
+    rows[row_cases[rows_with_value]] = rows_with_value
+
+    differs = has_value & (codes != codes[rows][row_cases])
+    varies = np.bincount(row_cases[differs], minlength=count) > 0
+    return rows, varies

@@ -1,63 +1,56 @@
 """Transforms under the ridge head: what all such classifiers and regressors do."""
 
-from collections.abc import Mapping
-from typing import Any, Self
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from . import _core
-from ._base import Native
+from ._base import NativeEstimator
 from ._input import Array, for_model
-from ._parameters import ClassParameters, HeadParameters
 from ._runtime import draw_seed, running, to_json
-from ._targets import as_values, as_weights, class_targets, encode_labels, plain_labels, restore_labels
-from ._transformers import Transformer, from_fitted
+from ._targets import (
+    ClassWeight,
+    as_values,
+    as_weights,
+    class_targets,
+    class_weight_setting,
+    encode_labels,
+    restore_labels,
+)
+from ._transformer_base import Transformer, from_fitted
 
 
-class Model(HeadParameters, Native):
+class Targets(NamedTuple):
+    """`y` as the crate takes it, and notes on how to give predictions back in the form of `y`."""
+
+    for_crate: Any
+    notes: dict[str, Any]
+
+
+class Model(NativeEstimator):
     """One or more transforms and the ridge head."""
 
+    alphas: Sequence[float] | None
+    max_memory: float
+
     alpha_: float
-
-    def _members(self) -> dict[str, Any]:
-        """The recipe's members, and whether they may shrink."""
-        raise NotImplementedError
-
-    def _targets(self, y: Any) -> tuple[Any, dict[str, Any]]:
-        """The targets for the crate, and notes on how to give them back."""
-        raise NotImplementedError
-
-    def _head(self) -> dict[str, Any]:
-        alphas = (
-            {}
-            if self.alphas is None
-            else {"alphas": [self.alphas] if np.isscalar(self.alphas) else self.alphas}
-        )
-        return {"max_memory": self.max_memory, **alphas}
-
-    def _recipe(self) -> str:
-        return to_json(
-            {**self._members(), **self._head(), "lengths": self.lengths, "seed": draw_seed(self.random_state)}
-        )
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fits to (cases, length), (cases, channels, length) or a list of cases, of any size.
 
         Only the ratios of `sample_weight` matter, and a case of weight 0 is dropped.
         """
-        recipe, (targets, notes), weights = self._recipe(), self._targets(y), as_weights(sample_weight)
-        series, notes = for_model(X), {**self._fit_notes(X), **notes}
+        recipe = self._recipe()
+        targets = self._targets(y)
+        weights = as_weights(sample_weight)
+        series = for_model(X)
+        notes = self._fit_notes(X) | targets.notes
         with running(self.n_jobs, self.verbose, "fit") as run:
-            return self._adopt(_core.Fitted.fit_model(recipe, series, targets, weights, run), notes)
-
-    def _set_outputs(self, facts: dict[str, Any], notes: dict[str, Any]) -> None:
-        self.alpha_ = facts["alpha"]
-
-    def _scores(self, X: Any) -> Array:
-        with self._applying(X, "predict") as (series, run):
-            return self._fitted.scores(series, run)
+            fitted = _core.Fitted.fit_model(recipe, series, targets.for_crate, weights, run)
+        return self._adopt(fitted, notes)
 
     @property
     def transforms_(self) -> list[Transformer]:
@@ -71,32 +64,50 @@ class Model(HeadParameters, Native):
         """Copies of the fitted arrays, under their names in the model file."""
         return self._arrays()
 
+    def _members(self) -> dict[str, Any]:
+        """The recipe's members, and whether they may shrink."""
+        raise NotImplementedError
 
-class Classifier(ClassParameters, ClassifierMixin, Model):  # type: ignore[misc]
-    classes_: Array
+    def _targets(self, y: Any) -> Targets:
+        raise NotImplementedError
 
     def _head(self) -> dict[str, Any]:
-        weights: Any = self.class_weight
-        if isinstance(weights, Mapping):
-            weights = {
-                "given": [(plain_labels(np.array([label]))[0], weight) for label, weight in weights.items()]
-            }
-        elif weights is not None and not (isinstance(weights, str) and weights == "balanced"):
-            raise ValueError(f'class_weight must be None, "balanced" or a dict, but is {weights!r}')
-        return {**super()._head(), "class_weight": weights}
+        """The recipe's settings of the head."""
+        head: dict[str, Any] = {"max_memory": self.max_memory}
+        if np.isscalar(self.alphas):
+            head["alphas"] = [self.alphas]
+        elif self.alphas is not None:
+            head["alphas"] = self.alphas
+        return head
 
-    def _targets(self, y: Any) -> tuple[Any, dict[str, Any]]:
-        classes, indices = encode_labels(y)
-        return class_targets(classes, indices), {"label_dtype": classes.dtype.str}
+    def _recipe(self) -> str:
+        """The crate's `Recipe`, as JSON."""
+        recipe = self._members() | self._head()
+        recipe["lengths"] = self.lengths
+        recipe["seed"] = draw_seed(self.random_state)
+        return to_json(recipe)
 
     def _set_outputs(self, facts: dict[str, Any], notes: dict[str, Any]) -> None:
-        super()._set_outputs(facts, notes)
-        self.classes_ = restore_labels(facts["classes"], notes.get("label_dtype"))
+        self.alpha_ = facts["alpha"]
+
+    def _scores(self, X: Any) -> Array:
+        with self._applying(X, "predict") as (series, run):
+            return self._fitted.scores(series, run)
+
+
+class Classifier(ClassifierMixin, Model):  # type: ignore[misc]
+    """A model of class labels."""
+
+    class_weight: ClassWeight
+
+    classes_: Array
 
     def decision_function(self, X: Any) -> Array:
         """The ridge scores as (cases, classes), or for two classes as (cases,), positive for the second."""
         scores = self._scores(X)
-        return scores[:, 0] if len(self.classes_) == 2 else scores
+        if len(self.classes_) == 2:
+            return scores[:, 0]
+        return scores
 
     def predict_proba(self, X: Any) -> Array:
         """Calibrated probabilities, as (cases, classes) in the order of `classes_`."""
@@ -108,8 +119,23 @@ class Classifier(ClassParameters, ClassifierMixin, Model):  # type: ignore[misc]
         best = self.predict_proba(X).argmax(axis=1)
         return np.asarray(self.classes_[best])
 
+    def _head(self) -> dict[str, Any]:
+        head = super()._head()
+        head["class_weight"] = class_weight_setting(self.class_weight)
+        return head
+
+    def _targets(self, y: Any) -> Targets:
+        labels = encode_labels(y)
+        return Targets(class_targets(labels), {"label_dtype": labels.classes.dtype.str})
+
+    def _set_outputs(self, facts: dict[str, Any], notes: dict[str, Any]) -> None:
+        super()._set_outputs(facts, notes)
+        self.classes_ = restore_labels(facts["classes"], notes.get("label_dtype"))
+
 
 class Regressor(RegressorMixin, Model):  # type: ignore[misc]
+    """A model of one or several real targets."""
+
     n_targets_: int
 
     def __sklearn_tags__(self) -> Any:
@@ -117,17 +143,21 @@ class Regressor(RegressorMixin, Model):  # type: ignore[misc]
         tags.target_tags.multi_output = True
         return tags
 
-    def _targets(self, y: Any) -> tuple[Any, dict[str, Any]]:
+    def predict(self, X: Any) -> Array:
+        """The predictions, as (cases,) or (cases, targets) like the `y` given to `fit`."""
+        return self._scores(X).reshape(-1, *self._target_shape())
+
+    def _targets(self, y: Any) -> Targets:
         values = as_values(y)
-        return values.reshape(len(values), -1), {"column_of_targets": values.ndim == 2}
+        columns = values.reshape(len(values), -1)
+        return Targets(columns, {"column_of_targets": values.ndim == 2})
 
     def _set_outputs(self, facts: dict[str, Any], notes: dict[str, Any]) -> None:
         super()._set_outputs(facts, notes)
         self.n_targets_ = facts["width"]
 
     def _target_shape(self) -> tuple[int, ...]:
-        return (self.n_targets_,) if self.n_targets_ > 1 or self._notes.get("column_of_targets") else ()
-
-    def predict(self, X: Any) -> Array:
-        """The predictions, as (cases,) or (cases, targets) like the `y` given to `fit`."""
-        return self._scores(X).reshape(-1, *self._target_shape())
+        """The shape of one case's prediction."""
+        if self.n_targets_ > 1 or self._notes.get("column_of_targets"):
+            return (self.n_targets_,)
+        return ()

@@ -12,23 +12,40 @@ import numpy as np
 from joblib import effective_n_jobs
 
 from . import _core
+from ._errors import bad_parameter
 
+# The number of threads, and what to call with the cases done and their total.
 Run: TypeAlias = tuple[int, Callable[[int, int], None] | None]
+Seed: TypeAlias = int | np.random.RandomState | None
 
+ONE_THREAD: Run = (1, None)
+
+_MAX_THREADS = 1024
 # Read once: Dask's LocalCluster leaves OMP_NUM_THREADS=1 behind in the process that started it.
 _CORES = _core.default_threads()
 
 
 def is_whole(value: Any) -> bool:
-    return type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))
+    """Whether `value` is an integer of any type but bool."""
+    if type(value) is int:  # which is far quicker than asking `Integral`
+        return True
+    return isinstance(value, Integral) and not isinstance(value, bool)
 
 
 def count_threads(n_jobs: Any) -> int:
+    """The threads that `n_jobs` stands for: -1 is all cores, -2 all but one, and None follows joblib."""
     if n_jobs is None:
         return max(1, int(effective_n_jobs(None) or 1))
     if not is_whole(n_jobs) or n_jobs == 0:
-        raise ValueError(f"n_jobs must be None or a whole number other than 0, but is {n_jobs!r}")
-    return min(int(n_jobs), 1024) if n_jobs > 0 else max(1, _CORES + 1 + int(n_jobs))
+        raise bad_parameter("n_jobs", "None or a whole number other than 0", n_jobs)
+    if n_jobs < 0:
+        return max(1, _CORES + 1 + int(n_jobs))
+    return min(int(n_jobs), _MAX_THREADS)
+
+
+def quiet_run(n_jobs: Any) -> Run:
+    """What the crate runs a call with that shows no progress."""
+    return count_threads(n_jobs), None
 
 
 @contextmanager
@@ -42,11 +59,12 @@ def running(n_jobs: Any, verbose: Any, task: str) -> Iterator[Run]:
 
     with tqdm(desc=task, unit=" cases") as bar:
 
-        def tell(done: int, total: int) -> None:
-            bar.total, bar.n = total or None, done
+        def tell_progress(done: int, total: int) -> None:
+            bar.total = total or None
+            bar.n = done
             bar.refresh()
 
-        yield threads, tell
+        yield threads, tell_progress
 
 
 def draw_seed(random_state: Any) -> int:
@@ -57,12 +75,13 @@ def draw_seed(random_state: Any) -> int:
         return int.from_bytes(random_state.bytes(4), "little")
     if is_whole(random_state) and 0 <= random_state < 2**64:
         return int(random_state)
-    raise ValueError(
-        f"random_state must be None, a whole number from 0 or a RandomState, but is {random_state!r}"
-    )
+    if is_whole(random_state):
+        raise bad_parameter("random_state", f"from 0 to {2**64 - 1}", random_state)
+    raise bad_parameter("random_state", "None, a whole number from 0 or a RandomState", random_state)
 
 
 def _plain(value: Any, name: str) -> Any:
+    """The setting `name` in the types that JSON has."""
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, Mapping):
@@ -70,7 +89,7 @@ def _plain(value: Any, name: str) -> Any:
     if isinstance(value, list | tuple | range):
         return [_plain(item, name) for item in value]
     if isinstance(value, float) and not math.isfinite(value):
-        raise ValueError(f"{name} must be finite, but is {value}")
+        raise bad_parameter(name, "finite", value)
     if value is None or isinstance(value, int | float | str):
         return value
     raise TypeError(f"{name} cannot be a {type(value).__name__}: {value!r}")

@@ -1,87 +1,135 @@
 """Labels, regression targets and weights, on their way to the crate and back."""
 
 import json
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import column_or_1d
 
+from ._errors import InputError, bad_parameter
 from ._input import Array, as_numbers
 
-
-def _required(y: Any) -> Any:
-    if y is None:
-        raise ValueError("fit requires y to be passed, but the target y is None")
-    return y
+ClassWeight: TypeAlias = Mapping[Any, float] | str | None
 
 
-def encode_labels(y: Any) -> tuple[Array, Array]:
+class Labels(NamedTuple):
     """The classes in order, and each case's index into them."""
-    if isinstance(y, list | tuple) and len({isinstance(label, str) for label in y}) > 1:
-        y = np.array(y, dtype=object)  # NumPy would turn them all into text
+
+    classes: Array
+    indices: Array
+
+
+def _require(y: Any) -> None:
+    if y is None:
+        raise InputError("fit requires y to be passed, but the target y is None")
+
+
+def _as_column(y: Any) -> Array:
+    """The labels as a 1-D array."""
+    _require(y)
+    if isinstance(y, list | tuple):
+        is_text = [isinstance(label, str) for label in y]
+        if any(is_text) and not all(is_text):
+            y = np.array(y, dtype=object)  # NumPy would turn them all into text
     if hasattr(y, "columns") and len(y.columns) > 1:
-        raise ValueError(f"y must be one column of labels, but has {list(y.columns)[:9]}; pass y[name]")
-    labels = np.asarray(_required(y))
-    labels = labels if labels.ndim == 1 else column_or_1d(labels, warn=True)
+        problem = f"must be one column of labels, but has {list(y.columns)[:9]}; pass y[name]"
+        raise InputError(problem, parameter="y")
+    labels = np.asarray(y)
+    if labels.ndim != 1:
+        labels = column_or_1d(labels, warn=True)
+    return labels
+
+
+def _of_one_type(labels: Array) -> Array:
+    """Labels that are Python objects, as they are if all are text, or else as an array of numbers."""
+    if all(isinstance(label, str) for label in labels):
+        return labels
+    for case, label in enumerate(labels):
+        is_text_or_number = isinstance(label, str | int | float | np.number | np.bool_)
+        if not is_text_or_number or label != label:  # NaN alone differs from itself
+            raise InputError(f"has the label {label!r}; labels must be text or numbers", case=case)
+    if any(isinstance(label, str) for label in labels):
+        raise InputError("the labels mix text and numbers; convert them to one type")
+    given = labels.tolist()
+    numbers = np.array(given)
+    if numbers.dtype == object or numbers.tolist() != given:
+        raise InputError("the labels are numbers too large for one numeric type; pass them as text")
+    return numbers
+
+
+def _check_float_labels(labels: Array) -> None:
+    finite = np.isfinite(labels)
+    if not finite.all():
+        raise InputError("has a label that is NaN or infinity; drop that case", case=int(finite.argmin()))
+    if type_of_target(labels) == "continuous":
+        raise InputError("Unknown label type: continuous. Use a regressor, or pass the labels as text")
+
+
+def encode_labels(y: Any) -> Labels:
+    """Checks the labels, and numbers their classes."""
+    labels = _as_column(y)
     if labels.dtype.kind in "OT":
-        labels = labels.astype(object)
-        if not all(isinstance(label, str) for label in labels):
-            for case, label in enumerate(labels):
-                if not isinstance(label, str | int | float | np.number | np.bool_) or label != label:
-                    raise ValueError(f"the label of case {case} is {label!r}; labels must be text or numbers")
-            if any(isinstance(label, str) for label in labels):
-                raise ValueError("the labels mix text and numbers; convert them to one type")
-            given, labels = labels.tolist(), np.array(labels.tolist())
-            if labels.dtype == object or labels.tolist() != given:
-                raise ValueError("the labels are numbers too large for one numeric type; pass them as text")
+        labels = _of_one_type(labels.astype(object))
     if labels.dtype.kind in "fc":
-        if not np.isfinite(labels).all():
-            raise ValueError(
-                f"the label of case {np.argmin(np.isfinite(labels))} is NaN or infinity; drop that case"
-            )
-        if type_of_target(labels) == "continuous":
-            raise ValueError("Unknown label type: continuous. Use a regressor, or pass the labels as text")
+        _check_float_labels(labels)
     classes, indices = np.unique(labels, return_inverse=True)
-    return classes, indices.astype(np.uint32)
+    return Labels(classes, indices.astype(np.uint32))
 
 
-def plain_labels(labels: Array) -> list[Any]:
+def _plain_labels(labels: Array) -> list[Any]:
     """Labels as the crate keeps them. Types that it lacks become text, which `astype` undoes."""
     if labels.dtype.kind == "S":
         return [label.decode("latin-1") for label in labels]
-    if labels.dtype.kind == "M" or (labels.dtype == np.uint64 and labels.max() >= 2**63):
+    too_large = labels.dtype == np.uint64 and labels.max() >= 2**63
+    if labels.dtype.kind == "M" or too_large:
         return [str(label) for label in labels]
-    return list((labels.astype(np.int64) if labels.dtype.kind == "m" else labels).tolist())
+    if labels.dtype.kind == "m":
+        labels = labels.astype(np.int64)
+    return list(labels.tolist())
 
 
 def restore_labels(plain: list[Any], dtype: str | None) -> Array:
+    """The crate's labels in the type that `fit` was given."""
     if dtype and np.dtype(dtype).kind == "S":
         plain = [label.encode("latin-1") for label in plain]
     return np.array(plain, dtype=dtype)
 
 
-def class_targets(classes: Array, indices: Array) -> tuple[str, Array]:
-    return json.dumps(plain_labels(classes)), indices
+def class_targets(labels: Labels) -> tuple[str, Array]:
+    """The labels as the extension takes them."""
+    return json.dumps(_plain_labels(labels.classes)), labels.indices
+
+
+def class_weight_setting(class_weight: Any) -> Any:
+    """`class_weight` as the crate's `ClassWeight`, or None."""
+    if isinstance(class_weight, Mapping):
+        given = []
+        for label, weight in class_weight.items():
+            [plain_label] = _plain_labels(np.array([label]))
+            given.append((plain_label, weight))
+        return {"given": given}
+    is_balanced = isinstance(class_weight, str) and class_weight == "balanced"
+    if class_weight is None or is_balanced:
+        return class_weight
+    raise bad_parameter("class_weight", 'None, "balanced" or a dict', class_weight)
 
 
 def as_values(y: Any) -> Array:
     """Regression targets as float64, with one or two dimensions."""
-    values = as_numbers(_required(y), "y").astype(np.float64)
+    _require(y)
+    values = as_numbers(y, "y").astype(np.float64)
     if values.ndim not in (1, 2) or not values.size:
-        raise ValueError(f"y must be (cases,) or (cases, targets), but has shape {values.shape}")
+        raise InputError(f"must be (cases,) or (cases, targets), but has shape {values.shape}", parameter="y")
     return values
 
 
 def as_weights(sample_weight: Any) -> Array | None:
+    """The cases' weights as contiguous float64. The crate checks their values."""
     if sample_weight is None:
         return None
     weights = as_numbers(sample_weight, "sample_weight").astype(np.float64, order="C")
     if weights.ndim != 1:
-        raise ValueError(f"sample_weight must be (cases,), but has shape {weights.shape}")
+        raise InputError(f"must be (cases,), but has shape {weights.shape}", parameter="sample_weight")
     return weights
-
-
-def check_count(cases: int, given: int, what: str) -> None:
-    if cases != given:
-        raise ValueError(f"there are {cases} cases but {given} {what}; give one for each case")

@@ -1,127 +1,288 @@
-"""The transformers: series in, unscaled float32 features out."""
+"""The transformers: series in, unscaled float32 features out.
 
-import json
-from typing import Any, Self
+A transform of the crate needs one class here. `Transformer` finds it by its `_method`.
+"""
 
-import numpy as np
-from sklearn.base import TransformerMixin
-from sklearn.utils.validation import check_is_fitted
+from collections.abc import Mapping
+from typing import Any
 
-from . import _core
-from ._base import Native
-from ._input import Array, count_cases, for_model
-from ._parameters import (
-    HydraParameters,
-    MethodParameters,
-    MiniRocketParameters,
-    MultiRocketParameters,
-    QuantParameters,
-    RocketParameters,
-    SprocketParameters,
-    estimator,
-)
-from ._runtime import count_threads, draw_seed, to_json
-from ._targets import encode_labels
+from ._defaults import METRIC_PARAMETERS, defaults_of
+from ._docstrings import documented
+from ._errors import InputError, bad_parameter
+from ._runtime import Seed
+from ._transformer_base import Transformer
+
+SPROCKET = defaults_of("sprocket")
 
 
-class Transformer(MethodParameters, TransformerMixin, Native):  # type: ignore[misc]
-    """One of the crate's transforms."""
+@documented()
+class Sprocket(Transformer):
+    """Elastic distances to prototypes, under each of many random kernels (arXiv:2512.08246).
 
-    n_features_out_: int
+    Parameters
+    ----------
+    n_kernels : int
+        The number of random kernels.
+    distance : str or dict
+        "euclidean", "dtw", "wdtw", "adtw", "erp", "twe" or "msm". A dict such as
+        ``{"twe": 300, "euclidean": 600}`` gives each that many kernels, in place of `n_kernels`.
+    distance_params : dict or None
+        The distance's parameters, as in `pairwise_distances`. With several distances, a dict for each.
+    window : int, float, "sqrt" or None
+        The band, as in `pairwise_distances`.
+    n_prototypes : int or None
+        Prototypes for each kernel, at most one for each training case. None is ceil(log4(cases)).
+    selection : {"random", "stratified", "kmeans++"}
+        How the prototypes are drawn.
+    activation_std : float or None
+        The standard deviation that each kernel's activations are scaled to. None leaves them as drawn.
+    """
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.transformer_tags.preserves_dtype = ["float32"]
-        return tags
+    _method = "sprocket"
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Fits to (cases, length), (cases, channels, length) or a list of cases.
+    def __init__(
+        self,
+        n_kernels: int = SPROCKET["n_kernels"],
+        distance: str | Mapping[str, int] = SPROCKET["distance"]["name"],
+        distance_params: Mapping[str, Any] | None = None,
+        window: int | float | str | None = SPROCKET["window"],
+        n_prototypes: int | None = SPROCKET["n_prototypes"],
+        selection: str = SPROCKET["selection"],
+        activation_std: float | None = SPROCKET["activation_std"],
+        *,
+        n_jobs: int | None = -1,
+        verbose: bool = False,
+        lengths: str | None = None,
+        random_state: Seed = None,
+        normalize: bool = SPROCKET["normalize"],
+    ) -> None:
+        self.n_kernels = n_kernels
+        self.distance = distance
+        self.distance_params = distance_params
+        self.window = window
+        self.n_prototypes = n_prototypes
+        self.selection = selection
+        self.activation_std = activation_std
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+        self.lengths = lengths
+        self.random_state = random_state
+        self.normalize = normalize
 
-        Only stratified prototypes use `y`.
-        """
-        return self._fit_sample(X, y, None)
+    def _uses_labels(self) -> bool:
+        return self.selection == "stratified"
 
-    def _fit_sample(self, X: Any, y: Any, whole: tuple[list[int], list[str]] | None) -> Self:
-        """`whole` has the cases' indices in a larger set, and that set's surveys. `y` covers all of it."""
-        series, notes = for_model(X), self._fit_notes(X)
-        stratified = y is not None and getattr(self, "selection", None) == "stratified"
-        member, lengths = (
-            to_json(self._member(draw_seed(self.random_state))),
-            to_json(self.lengths, "lengths"),
-        )
-        classes, run = encode_labels(y)[1] if stratified else None, (count_threads(self.n_jobs), None)
-        return self._adopt(
-            _core.Fitted.fit_transformer(member, lengths, series, classes, whole, run), notes
-        )
+    def _settings(self) -> dict[str, Any]:
+        settings = super()._settings()
+        parameters = settings.pop("distance_params") or {}
+        if not isinstance(parameters, Mapping):
+            raise TypeError(f"distance_params must be a dict, but is {parameters!r}")
+        if isinstance(self.distance, str):
+            settings["distance"] = {"name": self.distance, "parameters": parameters}
+            settings["mix"] = []
+        else:
+            settings["mix"] = _mix(self.distance, parameters)
+            settings["distance"] = settings["mix"][0][0]  # The crate ignores it, but needs one.
+        return settings
 
-    def _set_outputs(self, facts: dict[str, Any], notes: dict[str, Any]) -> None:
-        self.n_features_out_ = facts["width"]
-
-    def transform(self, X: Any) -> Array:
-        """The features, as (cases, features). A case's are the same to the bit in any batch."""
-        with self._applying(X, "transform") as (series, run):
-            features = np.empty((count_cases(series), self.n_features_out_), np.float32)
-            self._fitted.transform(series, features, run)
-        return features
-
-    def get_feature_names_out(self, input_features: Any = None) -> Array:
-        """The transform's name with each column's number, such as ``sprocket0``."""
-        check_is_fitted(self)
-        if input_features is not None and not self._any_length:
-            if not np.array_equal(input_features, getattr(self, "feature_names_in_", input_features)):
-                raise ValueError("input_features is not equal to feature_names_in_")
-            if len(input_features) != self.n_features_in_:
-                raise ValueError(f"input_features should have length equal to {self.n_features_in_}")
-        return np.array([f"{self._method}{column}" for column in range(self.n_features_out_)], dtype=object)
-
-    @property
-    def state_(self) -> dict[str, Array]:
-        """Copies of the fitted arrays, under their names in the model file."""
-        return {name.removeprefix("0."): array for name, array in self._arrays().items()}
-
-
-@estimator
-class Sprocket(SprocketParameters, Transformer):
-    """Elastic distances to prototypes, under each of many random kernels (arXiv:2512.08246)."""
-
-
-@estimator
-class Rocket(RocketParameters, Transformer):
-    """Each random kernel's proportion of positive values and maximum (arXiv:1910.13051)."""
-
-
-@estimator
-class MiniRocket(MiniRocketParameters, Transformer):
-    """Proportions of positive values under 84 fixed kernels (arXiv:2012.08791)."""
-
-
-@estimator
-class MultiRocket(MultiRocketParameters, Transformer):
-    """MiniRocket's kernels on the series and its difference, pooled four ways (arXiv:2102.00457)."""
+    @classmethod
+    def _arguments(cls, settings: dict[str, Any]) -> dict[str, Any]:
+        arguments = dict(settings)
+        mix = arguments.pop("mix")
+        if not mix:
+            arguments["distance"] = settings["distance"]["name"]
+            arguments["distance_params"] = _changed_parameters(settings["distance"])
+            return arguments
+        counts = {}
+        parameters = {}
+        for metric, count in mix:
+            counts[metric["name"]] = count
+            changed = _changed_parameters(metric)
+            if changed:
+                parameters[metric["name"]] = changed
+        arguments["distance"] = counts
+        arguments["distance_params"] = parameters or None
+        return arguments
 
 
-@estimator
-class Hydra(HydraParameters, Transformer):
-    """Tallies of competing random kernels (arXiv:2203.13652)."""
+def _mix(counts: Any, parameters: Mapping[str, Any]) -> list[tuple[dict[str, Any], int]]:
+    """Several distances as the crate takes them: each with its parameters, and its number of kernels."""
+    if not isinstance(counts, Mapping) or not counts:
+        raise bad_parameter("distance", "a name, or a dict of names and kernel counts", counts)
+    unknown = [name for name in parameters if name not in counts]
+    if unknown:
+        problem = f"needs a dict for each of {list(counts)}, but has {unknown}"
+        raise InputError(problem, parameter="distance_params")
+    mix = []
+    for name, count in counts.items():
+        metric = {"name": name, "parameters": parameters.get(name, {})}
+        mix.append((metric, count))
+    return mix
 
 
-@estimator
-class Quant(QuantParameters, Transformer):
+def _changed_parameters(metric: dict[str, Any]) -> dict[str, float] | None:
+    """A distance's parameters, or None if they are its defaults."""
+    if metric["parameters"] == METRIC_PARAMETERS[metric["name"]]:
+        return None
+    return dict(metric["parameters"])
+
+
+ROCKET = defaults_of("rocket")
+
+
+@documented()
+class Rocket(Transformer):
+    """Each random kernel's proportion of positive values and maximum (arXiv:1910.13051).
+
+    Parameters
+    ----------
+    n_kernels : int
+        The number of random kernels. Each gives two features.
+    padding : {"zeros", "circular"}
+        With "circular", kernels wrap around, and a circular shift changes no feature.
+    """
+
+    _method = "rocket"
+
+    def __init__(
+        self,
+        n_kernels: int = ROCKET["n_kernels"],
+        padding: str = ROCKET["padding"],
+        *,
+        n_jobs: int | None = -1,
+        verbose: bool = False,
+        lengths: str | None = None,
+        random_state: Seed = None,
+        normalize: bool = ROCKET["normalize"],
+    ) -> None:
+        self.n_kernels = n_kernels
+        self.padding = padding
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+        self.lengths = lengths
+        self.random_state = random_state
+        self.normalize = normalize
+
+
+MINIROCKET = defaults_of("minirocket")
+
+
+@documented()
+class MiniRocket(Transformer):
+    """Proportions of positive values under 84 fixed kernels (arXiv:2012.08791).
+
+    Parameters
+    ----------
+    n_kernels : int
+        The number of features, rounded down to a multiple of 84.
+    """
+
+    _method = "minirocket"
+
+    def __init__(
+        self,
+        n_kernels: int = MINIROCKET["n_kernels"],
+        *,
+        n_jobs: int | None = -1,
+        verbose: bool = False,
+        lengths: str | None = None,
+        random_state: Seed = None,
+        normalize: bool = MINIROCKET["normalize"],
+    ) -> None:
+        self.n_kernels = n_kernels
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+        self.lengths = lengths
+        self.random_state = random_state
+        self.normalize = normalize
+
+
+MULTIROCKET = defaults_of("multirocket")
+
+
+@documented()
+class MultiRocket(Transformer):
+    """MiniRocket's kernels on the series and its difference, pooled four ways (arXiv:2102.00457).
+
+    Parameters
+    ----------
+    n_kernels : int
+        An eighth of the number of features, rounded down to a multiple of 84.
+    """
+
+    _method = "multirocket"
+
+    def __init__(
+        self,
+        n_kernels: int = MULTIROCKET["n_kernels"],
+        *,
+        n_jobs: int | None = -1,
+        verbose: bool = False,
+        lengths: str | None = None,
+        random_state: Seed = None,
+        normalize: bool = MULTIROCKET["normalize"],
+    ) -> None:
+        self.n_kernels = n_kernels
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+        self.lengths = lengths
+        self.random_state = random_state
+        self.normalize = normalize
+
+
+HYDRA = defaults_of("hydra")
+
+
+@documented()
+class Hydra(Transformer):
+    """Tallies of competing random kernels (arXiv:2203.13652).
+
+    Parameters
+    ----------
+    n_groups : int
+        Groups of eight competing kernels for each dilation. It must be even.
+    """
+
+    _method = "hydra"
+
+    def __init__(
+        self,
+        n_groups: int = HYDRA["n_groups"],
+        *,
+        n_jobs: int | None = -1,
+        verbose: bool = False,
+        lengths: str | None = None,
+        random_state: Seed = None,
+        normalize: bool = HYDRA["normalize"],
+    ) -> None:
+        self.n_groups = n_groups
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+        self.lengths = lengths
+        self.random_state = random_state
+        self.normalize = normalize
+
+
+QUANT = defaults_of("quant")
+
+
+@documented()
+class Quant(Transformer):
     """Quantiles of intervals of the series, its differences and its spectrum (arXiv:2308.00928)."""
 
+    _method = "quant"
 
-BY_METHOD = {cls._method: cls for cls in (Sprocket, Rocket, MiniRocket, MultiRocket, Hydra, Quant)}
-
-
-def from_member(member: dict[str, Any]) -> Transformer:
-    """The unfitted transformer with a member's settings."""
-    ((method, settings),) = member["method"].items()
-    cls = BY_METHOD[method]
-    return cls(**cls._arguments(settings), normalize=member["normalize"], random_state=member["seed"])
-
-
-def from_fitted(fitted: _core.Fitted, notes: dict[str, Any]) -> Transformer:
-    facts = json.loads(fitted.describe())
-    transformer = from_member(facts["member"])
-    transformer.lengths = facts["layout"]["lengths"]
-    return transformer._adopt(fitted, notes)
+    def __init__(
+        self,
+        *,
+        n_jobs: int | None = -1,
+        verbose: bool = False,
+        lengths: str | None = None,
+        random_state: Seed = None,
+        normalize: bool = QUANT["normalize"],
+    ) -> None:
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+        self.lengths = lengths
+        self.random_state = random_state
+        self.normalize = normalize

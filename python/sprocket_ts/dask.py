@@ -5,6 +5,7 @@ This is the one-machine streamed fit with its steps spread out. It needs the ext
 
 import copy
 import math
+from itertools import accumulate
 from typing import Any
 from uuid import uuid4
 
@@ -18,11 +19,12 @@ from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
 from . import _core
+from ._errors import InputError
 from ._input import Array, for_model
 from ._models import Model
-from ._runtime import count_threads
+from ._runtime import ONE_THREAD, quiet_run
 from ._targets import as_weights
-from ._transformers import Transformer
+from ._transformer_base import Transformer, WholeSet
 
 __all__ = ["fit", "predict", "predict_proba", "transform"]
 
@@ -30,7 +32,6 @@ __all__ = ["fit", "predict", "predict_proba", "transform"]
 _TASK_BYTES = 64e6
 # The cases that a transformer on its own is fitted on.
 _SAMPLE = 4096
-_ONE_THREAD = (1, None)
 
 
 def _whole_cases(X: Any) -> Any:
@@ -39,15 +40,28 @@ def _whole_cases(X: Any) -> Any:
     if np.isnan(X.shape).any():
         X = X.copy().compute_chunk_sizes()
     if X.ndim not in (2, 3) or not X.size:
-        raise ValueError(
-            f"X must be (cases, length) or (cases, channels, length), and not empty, but is {X.shape}"
-        )
-    return X.rechunk((tuple(size for size in X.chunks[0] if size), *X.shape[1:]))
+        problem = f"must be (cases, length) or (cases, channels, length), and not empty, but is {X.shape}"
+        raise InputError(problem, parameter="X")
+    sizes = tuple(size for size in X.chunks[0] if size > 0)
+    return X.rechunk((sizes, *X.shape[1:]))
+
+
+def _first_cases(X: Any) -> list[int]:
+    """The number of each chunk's first case."""
+    sizes = X.chunks[0]
+    return list(accumulate(sizes[:-1], initial=0))
 
 
 def _parts(X: Any) -> list[tuple[Any, int]]:
     """Each chunk, with the number of its first case."""
-    return list(zip(X.to_delayed().ravel(), np.cumsum((0, *X.chunks[0][:-1])).tolist(), strict=True))
+    chunks = X.to_delayed().ravel()
+    return list(zip(chunks, _first_cases(X), strict=True))
+
+
+def _gathered(values: Any) -> Any:
+    if is_dask_collection(values):
+        return values.compute()
+    return values
 
 
 def _once(value: Any) -> Any:
@@ -58,20 +72,31 @@ def _once(value: Any) -> Any:
 def _count_chains() -> int:
     """One accumulator for each thread, and a spare for each worker to even out the load."""
     try:
-        return sum(threads + 1 for threads in default_client().nthreads().values()) or 2
-    except ValueError:
+        client = default_client()
+    except ValueError:  # There is none, so the local scheduler runs the tasks.
         return int(CPU_COUNT)
+    threads_by_worker = client.nthreads()
+    if not threads_by_worker:
+        return 2
+    return sum(threads + 1 for threads in threads_by_worker.values())
 
 
 def _survey(part: Array, first: int) -> str:
     try:
-        return _core.survey(for_model(part), _ONE_THREAD)
-    except ValueError as error:
-        raise ValueError(f"counting from case {first}, {error}") from None
+        return _core.survey(for_model(part), ONE_THREAD)
+    except InputError as error:
+        error.renumber(range(first, first + len(part)))
+        raise
+
+
+def _surveys(X: Any) -> list[str]:
+    """The crate's survey of each chunk, which also checks its values."""
+    tasks = [delayed(_survey)(part, first) for part, first in _parts(X)]
+    return list(compute(*tasks))
 
 
 def _accumulate(accumulator: _core.Accumulator, part: Array, first: int, so_far: Array | None) -> Array:
-    moments = accumulator.moments(for_model(part), first, _ONE_THREAD)
+    moments = accumulator.moments(for_model(part), first, ONE_THREAD)
     if so_far is not None:
         moments += so_far  # which stays as it is, in case this task is run again
     return moments
@@ -79,12 +104,16 @@ def _accumulate(accumulator: _core.Accumulator, part: Array, first: int, so_far:
 
 def _moments(accumulator: _core.Accumulator, X: Any) -> Any:
     """The moments of all cases: a few chains of tasks, merged in a tree."""
-    chains, shared = _count_chains(), _once(accumulator)
-    tasks = chains * math.ceil(X.nbytes / _TASK_BYTES / chains)
-    sums: list[Any] = [None] * chains
-    for index, (part, first) in enumerate(_parts(X.rechunk({0: math.ceil(len(X) / tasks)}))):
-        sums[index % chains] = delayed(_accumulate)(shared, part, first, sums[index % chains])
-    sums = [chain for chain in sums if chain is not None]
+    chains = _count_chains()
+    tasks_per_chain = math.ceil(X.nbytes / _TASK_BYTES / chains)
+    cases_per_task = math.ceil(len(X) / (chains * tasks_per_chain))
+    parts = _parts(X.rechunk({0: cases_per_task}))
+    shared = _once(accumulator)
+
+    sums: list[Any] = [None] * min(chains, len(parts))
+    for index, (part, first) in enumerate(parts):
+        chain = index % chains
+        sums[chain] = delayed(_accumulate)(shared, part, first, sums[chain])
     while len(sums) > 1:
         sums = [*sums[2:], sums[0] + sums[1]]
     return np.require(sums[0].compute(), requirements=["C", "A"])  # what crossed the network may be unaligned
@@ -99,38 +128,72 @@ def fit(estimator: Any, X: Any, y: Any = None, sample_weight: Any = None) -> Any
     """
     if not isinstance(estimator, Model | Transformer):
         raise TypeError(f"only our ridge models and transformers can be fitted on Dask, not {estimator!r}")
-    model, X = clone(estimator), _whole_cases(X)
-    y, sample_weight = (
-        given.compute() if is_dask_collection(given) else given for given in (y, sample_weight)
-    )
-    surveys = compute(*(delayed(_survey)(*part) for part in _parts(X)))
-    if isinstance(model, Transformer):
-        rows = np.linspace(0, len(X) - 1, min(len(X), _SAMPLE)).astype(int)
-        return model._fit_sample(X[rows].compute(), y, (rows.tolist(), list(surveys)))
-    recipe, (targets, notes), run = model._recipe(), model._targets(y), (count_threads(model.n_jobs), None)
-    plan = _core.Plan(recipe, list(surveys), targets, as_weights(sample_weight))
-    accumulator = plan.start(for_model(X[np.array(plan.sample())].compute()), run)
-    fitted = plan.finish(None if accumulator is None else _moments(accumulator, X), run)
-    return model._adopt(fitted, {**model._fit_notes(X), **notes})
+    X = _whole_cases(X)
+    if isinstance(estimator, Transformer):
+        return _fit_transformer(clone(estimator), X, _gathered(y))
+    return _fit_model(clone(estimator), X, _gathered(y), _gathered(sample_weight))
 
 
-def _call(part: Array, model: Any, method: str) -> Array:
-    return np.asarray(getattr(model, method)(part))
+def _fit_transformer(transformer: Transformer, X: Any, y: Any) -> Transformer:
+    rows = np.linspace(0, len(X) - 1, min(len(X), _SAMPLE)).astype(int)
+    whole = WholeSet(rows.tolist(), _surveys(X))
+    return transformer._fit_sample(X[rows].compute(), y, whole)
+
+
+def _fit_model(model: Model, X: Any, y: Any, sample_weight: Any) -> Model:
+    recipe = model._recipe()
+    targets = model._targets(y)
+    run = quiet_run(model.n_jobs)
+
+    plan = _core.Plan(recipe, _surveys(X), targets.for_crate, as_weights(sample_weight))
+    sample = X[np.array(plan.sample())].compute()
+    accumulator = plan.start(for_model(sample), run)
+    moments = None  # No accumulator means that the sample was all the cases.
+    if accumulator is not None:
+        moments = _moments(accumulator, X)
+    fitted = plan.finish(moments, run)
+    return model._adopt(fitted, model._fit_notes(X) | targets.notes)
+
+
+def _call(part: Array, model: Any, method: str, first: Array) -> Array:
+    """A method's output for one chunk. `first` holds the number of the chunk's first case."""
+    try:
+        return np.asarray(getattr(model, method)(part))
+    except InputError as error:
+        error.renumber(range(first.item(), first.item() + len(part)))
+        raise
+
+
+def _empty_output(model: Any, method: str) -> Array:
+    """What `method` would give for no cases, from which Dask learns its type and shape."""
+    if method == "transform":
+        return np.empty((0, model.n_features_out_), np.float32)
+    if method == "predict_proba":
+        return np.empty((0, len(model.classes_)))
+    if hasattr(model, "classes_"):
+        return np.asarray(model.classes_[:0])
+    return np.empty((0, *model._target_shape()))
 
 
 def _lazily(model: Any, method: str, X: Any) -> Any:
     check_is_fitted(model)
     if not hasattr(model, method):
         raise TypeError(f"{type(model).__name__} has no {method}")
-    model, X = copy.copy(model).set_params(n_jobs=1, verbose=False), _whole_cases(X)
-    if method == "transform":
-        example = np.empty((0, model.n_features_out_), np.float32)
-    elif method == "predict_proba":
-        example = np.empty((0, len(model.classes_)))
-    else:
-        example = model.classes_[:0] if hasattr(model, "classes_") else np.empty((0, *model._target_shape()))
-    layout = {"chunks": (X.chunks[0], *example.shape[1:]), "dtype": example.dtype, "meta": example}
-    return X.map_blocks(_call, _once(model), method, drop_axis=list(range(example.ndim, X.ndim)), **layout)
+    model = copy.copy(model).set_params(n_jobs=1, verbose=False)
+    X = _whole_cases(X)
+    # One number a chunk, with as many axes as `X`, so that each block is paired with its own.
+    firsts = np.reshape(_first_cases(X), (-1,) + (1,) * (X.ndim - 1))
+    empty = _empty_output(model, method)
+    return X.map_blocks(
+        _call,
+        _once(model),
+        method,
+        da.from_array(firsts, chunks=1),
+        drop_axis=list(range(empty.ndim, X.ndim)),
+        chunks=(X.chunks[0], *empty.shape[1:]),
+        dtype=empty.dtype,
+        meta=empty,
+    )
 
 
 def predict(model: Any, X: Any) -> Any:

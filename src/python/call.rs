@@ -1,54 +1,26 @@
-//! What every call from Python needs: settings in, errors out, and the GIL released between.
+//! Running a long call without the GIL, while Ctrl-C and progress bars keep working.
 
-use std::path::Path;
 use std::sync::OnceLock;
 
-use pyo3::exceptions::{PyKeyboardInterrupt, PyOSError, PyValueError};
 use pyo3::prelude::*;
-use serde::de::DeserializeOwned;
 
-use crate::{Context, Error, Progress};
+use crate::{Context, Progress};
 
-impl From<Error> for PyErr {
-    fn from(error: Error) -> Self {
-        match error {
-            Error::Io(error) => error.into(),
-            Error::Cancelled => PyKeyboardInterrupt::new_err(()),
-            _ => PyValueError::new_err(error.to_string()),
-        }
+/// How to run a call. Python gives it as a pair.
+pub(super) struct Run {
+    threads: usize,
+    /// A function of the cases done and their total.
+    on_progress: Option<Py<PyAny>>,
+}
+
+impl<'py> FromPyObject<'_, 'py> for Run {
+    type Error = PyErr;
+
+    fn extract(pair: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        let (threads, on_progress) = pair.extract()?;
+        Ok(Self { threads, on_progress })
     }
 }
-
-/// An error about the file at `path`, naming it as Python's own would.
-pub(super) fn about_file(error: Error, path: &Path) -> PyErr {
-    match error {
-        Error::Io(error) => match error.raw_os_error().filter(|_| cfg!(unix)) {
-            Some(code) => {
-                let message = error.to_string().replace(&format!(" (os error {code})"), "");
-                PyOSError::new_err((code, message, path.as_os_str().to_owned()))
-            }
-            None => std::io::Error::new(error.kind(), format!("{}: {error}", path.display())).into(),
-        },
-        _ => PyValueError::new_err(format!("{}: {error}", path.display())),
-    }
-}
-
-/// Settings from JSON. An error names the parameter at fault.
-pub(super) fn settings<T: DeserializeOwned>(json: &str) -> PyResult<T> {
-    let value: serde_json::Value =
-        serde_json::from_str(json).map_err(|error| PyValueError::new_err(error.to_string()))?;
-    serde_path_to_error::deserialize(value).map_err(|error| {
-        let path = error.path().to_string();
-        let name = path.rsplit('.').next().filter(|name| !name.is_empty()).unwrap_or("lengths");
-        let problem =
-            error.inner().to_string().replace("usize", "a whole number from 1").replace("f64", "a number");
-        PyValueError::new_err(format!("bad {name}: {}", problem.replace("variant", "value")))
-    })
-}
-
-/// The number of threads, and what to tell of progress.
-#[derive(FromPyObject)]
-pub(super) struct Run(usize, Option<Py<PyAny>>);
 
 impl Run {
     /// Runs `job` without the GIL. Signals are handled, and progress told, on this thread as it goes.
@@ -57,20 +29,42 @@ impl Run {
         py: Python,
         job: impl FnOnce(&Context) -> crate::Result<T> + Send,
     ) -> PyResult<T> {
-        let tell = |py: Python, Progress { done, total }| {
-            self.1.as_ref().map_or(Ok(()), |tell| tell.call1(py, (done, total)).map(drop))
-        };
+        // What a signal handler or the progress function raised, which cancels the job.
+        let raised = OnceLock::new();
         let (result, progress) = py.detach(|| {
-            let raised = OnceLock::new();
-            let monitor = |progress| {
-                let outcome = Python::try_attach(|py| py.check_signals().and_then(|()| tell(py, progress)));
-                outcome.unwrap_or(Ok(())).map_err(|error| raised.set(error)).is_ok()
+            let monitor = |progress| match self.check_in(progress) {
+                Ok(()) => true,
+                Err(error) => {
+                    raised.get_or_init(|| error);
+                    false
+                }
             };
-            let context = Context::new(self.0).with_monitor(&monitor);
+            let context = Context::new(self.threads).with_monitor(&monitor);
             let result = job(&context);
-            let progress = context.progress();
-            (result.map_err(|error| raised.into_inner().unwrap_or_else(|| error.into())), progress)
+            (result, context.progress())
         });
-        result.and_then(|value| tell(py, progress).map(|()| value))
+        if let Some(error) = raised.into_inner() {
+            return Err(error);
+        }
+        let value = result?;
+        self.tell(py, progress)?;
+        Ok(value)
+    }
+
+    /// Takes the GIL to handle signals and tell progress.
+    fn check_in(&self, progress: Progress) -> PyResult<()> {
+        let outcome = Python::try_attach(|py| {
+            py.check_signals()?;
+            self.tell(py, progress)
+        });
+        // An interpreter that is shutting down has no one left to tell.
+        outcome.unwrap_or(Ok(()))
+    }
+
+    fn tell(&self, py: Python, progress: Progress) -> PyResult<()> {
+        if let Some(on_progress) = &self.on_progress {
+            on_progress.call1(py, (progress.done, progress.total))?;
+        }
+        Ok(())
     }
 }

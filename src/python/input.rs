@@ -6,7 +6,7 @@ use numpy::{
 };
 use pyo3::prelude::*;
 
-use super::call::settings;
+use super::settings::settings;
 use crate::{Source, Targets, Value};
 
 impl Value for half::f16 {
@@ -18,14 +18,17 @@ impl Value for half::f16 {
 /// Cases of unequal lengths: all of them end to end as (channels, total length), and each one's length.
 type Ragged<'py, T> = (PyReadonlyArray2<'py, T>, Vec<usize>);
 
-fn split<'a, T: Element>((values, lengths): &'a Ragged<T>) -> Vec<ArrayView2<'a, T>> {
+/// A view of each case.
+fn split<'a, T: Element>(ragged: &'a Ragged<T>) -> Vec<ArrayView2<'a, T>> {
+    let (values, lengths) = ragged;
     let mut rest = values.as_array();
-    let next = |&length: &usize| {
-        let case;
-        (case, rest) = rest.split_at(Axis(1), length.min(rest.ncols()));
-        case
-    };
-    lengths.iter().map(next).collect()
+    let mut cases = Vec::with_capacity(lengths.len());
+    for &length in lengths {
+        let (case, after) = rest.split_at(Axis(1), length.min(rest.ncols()));
+        cases.push(case);
+        rest = after;
+    }
+    cases
 }
 
 /// Calls `job` with `series`: an aligned 3-D array of any real type, or ragged float cases.
@@ -41,15 +44,17 @@ pub(super) fn with_source<T>(
         )*};
     }
     try_types!(f64 f32 i64 i32 i16 i8 u64 u32 u16 u8 half::f16);
-    if let Ok(ragged) = series.extract() {
-        return job(&split::<f32>(&ragged));
+    if let Ok(ragged) = series.extract::<Ragged<f32>>() {
+        return job(&split(&ragged));
     }
-    job(&split::<f64>(&series.extract()?))
+    let ragged = series.extract::<Ragged<f64>>()?;
+    job(&split(&ragged))
 }
 
 /// One series, of one or two dimensions, as (channels, length).
 pub(super) fn as_case<'a, T: Element>(array: &'a PyReadonlyArrayDyn<T>) -> Option<ArrayView2<'a, T>> {
     match (array.shape(), array.as_slice()) {
+        // The commonest kind, for which a view of any dimension would be slow to build.
         (&[length], Ok(values)) => ArrayView2::from_shape((1, length), values).ok(),
         (&[_], _) => array.as_array().insert_axis(Axis(0)).into_dimensionality().ok(),
         _ => array.as_array().into_dimensionality().ok(),
@@ -64,7 +69,10 @@ pub(super) enum Floats<'py, T: Element> {
 
 impl<'py, T: Element + 'static> Floats<'py, T> {
     pub(super) fn new(series: &Bound<'py, PyAny>) -> PyResult<Self> {
-        series.extract().map(Self::Equal).or_else(|_| series.extract().map(Self::Unequal))
+        match series.extract() {
+            Ok(array) => Ok(Self::Equal(array)),
+            Err(_) => Ok(Self::Unequal(series.extract()?)),
+        }
     }
 
     pub(super) fn cases(&self) -> Vec<ArrayView2<'_, T>> {
@@ -86,14 +94,21 @@ pub(super) enum GivenTargets<'py> {
 impl GivenTargets<'_> {
     pub(super) fn targets(&self) -> PyResult<Targets> {
         match self {
-            Self::Classes(classes, indices) => Ok(Targets::indexed(settings(classes)?, indices.as_slice()?)?),
+            Self::Classes(classes, indices) => {
+                let classes = settings("labels", classes)?;
+                Ok(Targets::indexed(classes, indices.as_slice()?)?)
+            }
             Self::Values(values) => Ok(Targets::values(values.as_array())),
         }
     }
 }
 
+/// A weight for each case, if any were given.
 pub(super) type Weights<'py> = Option<PyReadonlyArray1<'py, f64>>;
 
 pub(super) fn weights<'a>(weights: &'a Weights) -> PyResult<Option<&'a [f64]>> {
-    Ok(weights.as_ref().map(|weights| weights.as_slice()).transpose()?)
+    match weights {
+        Some(array) => Ok(Some(array.as_slice()?)),
+        None => Ok(None),
+    }
 }

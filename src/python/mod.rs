@@ -1,9 +1,12 @@
 //! The Python extension `sprocket_ts._core`: conversion, the GIL, Ctrl-C and errors, over the public API.
 
 mod call;
+mod distances;
+mod errors;
 mod functions;
 mod input;
 mod models;
+mod settings;
 mod stream;
 
 use pyo3::prelude::*;
@@ -11,12 +14,13 @@ use pyo3::prelude::*;
 #[pymodule]
 mod _core {
     #[pymodule_export]
+    use super::distances::{distance, pairwise_distances};
+    #[pymodule_export]
     use super::functions::{
-        class_name, default_metric, default_threads, distance, fill_gaps, pairwise_distances, read, ridge,
-        simd_level,
+        case_weights, class_name, default_threads, defaults, fill_gaps, read, ridge, simd_level,
     };
     #[pymodule_export]
-    use super::models::Fitted;
+    use super::models::FittedState;
     #[pymodule_export]
     use super::stream::{Accumulator, Plan, survey};
 

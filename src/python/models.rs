@@ -8,20 +8,40 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use serde_json::json;
 
-use super::call::{Run, about_file, settings};
+use super::call::Run;
+use super::errors::about_file;
 use super::input::{GivenTargets, Weights, weights, with_source};
+use super::settings::settings;
 use super::stream::join_surveys;
+use crate::distributed::Survey;
 use crate::model::Saved;
 use crate::{Member, Model, Recipe, Transformer};
 
 /// An array's name, type, shape and bytes.
 type NamedArray<'py> = (String, String, Vec<usize>, Bound<'py, PyArray1<u8>>);
 
-/// A fitted model or transformer. It never changes, so threads can share it.
-#[pyclass(frozen, module = "sprocket_ts._core")]
-pub(super) struct Fitted(pub Saved);
+/// A training set of which only a sample is at hand.
+struct WholeSet {
+    /// The sample's cases, by their numbers in the whole.
+    numbers: Vec<usize>,
+    survey: Survey,
+}
 
-impl Fitted {
+impl<'py> FromPyObject<'_, 'py> for WholeSet {
+    type Error = PyErr;
+
+    fn extract(pair: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        let (numbers, surveys): (_, Vec<String>) = pair.extract()?;
+        Ok(Self { numbers, survey: join_surveys(&surveys)? })
+    }
+}
+
+/// A fitted model or transformer. It never changes, so threads can share it.
+// Pickles find it by its name in Python.
+#[pyclass(frozen, name = "Fitted", module = "sprocket_ts._core")]
+pub(super) struct FittedState(pub Saved);
+
+impl FittedState {
     fn model(&self) -> PyResult<&Model> {
         let Saved::Model(model) = &self.0 else {
             return Err(PyTypeError::new_err("a transformer does not predict"));
@@ -38,7 +58,7 @@ impl Fitted {
 }
 
 #[pymethods]
-impl Fitted {
+impl FittedState {
     #[new]
     fn new(bytes: &[u8]) -> PyResult<Self> {
         Ok(Self(Saved::from_bytes(bytes)?))
@@ -50,37 +70,38 @@ impl Fitted {
 
     #[staticmethod]
     fn load(path: PathBuf) -> PyResult<Self> {
-        let saved = std::fs::read(&path).map_err(Into::into).and_then(|bytes| Saved::from_bytes(&bytes));
-        Ok(Self(saved.map_err(|error| about_file(error, &path))?))
+        let bytes = std::fs::read(&path).map_err(|error| about_file(error.into(), &path))?;
+        let saved = Saved::from_bytes(&bytes).map_err(|error| about_file(error, &path))?;
+        Ok(Self(saved))
     }
 
     fn save(&self, path: PathBuf, metadata: &str) -> PyResult<()> {
+        let metadata = settings("metadata", metadata)?;
         let mut saved = self.0.clone();
         match &mut saved {
-            Saved::Model(model) => model.metadata = settings(metadata)?,
-            Saved::Transformer(transformer) => transformer.metadata = settings(metadata)?,
+            Saved::Model(model) => model.metadata = metadata,
+            Saved::Transformer(transformer) => transformer.metadata = metadata,
         }
         saved.save(&path).map_err(|error| about_file(error, &path))
     }
 
+    /// With `whole`, the series are a sample of a larger training set, and `classes` covers all of that.
     #[staticmethod]
     fn fit_transformer(
         member: &str,
         lengths: &str,
         series: &Bound<PyAny>,
         classes: Option<PyReadonlyArray1<u32>>,
-        whole: Option<(Vec<usize>, Vec<String>)>,
+        whole: Option<WholeSet>,
         run: Run,
     ) -> PyResult<Self> {
-        let (member, lengths): (Member, _) = (settings(member)?, settings(lengths)?);
+        let member: Member = settings("member", member)?;
+        let lengths = settings("lengths", lengths)?;
         let classes = classes.as_ref().map(|classes| classes.as_slice()).transpose()?;
-        // With `whole`, the series are the cases with these numbers in a set that has these surveys.
-        let whole = whole.map(|(numbers, surveys)| join_surveys(&surveys).map(|survey| (numbers, survey)));
-        let whole = whole.transpose()?;
         let fitted = with_source(series, |source| {
             run.call(series.py(), |context| match &whole {
                 None => Transformer::fit(member, source, classes, lengths, context),
-                Some((numbers, survey)) => {
+                Some(WholeSet { numbers, survey }) => {
                     Transformer::fit_to_part(member, source, numbers, survey, classes, lengths, context)
                 }
             })
@@ -96,8 +117,9 @@ impl Fitted {
         sample_weight: Weights,
         run: Run,
     ) -> PyResult<Self> {
-        let (recipe, targets, weights): (Recipe, _, _) =
-            (settings(recipe)?, targets.targets()?, weights(&sample_weight)?);
+        let recipe: Recipe = settings("recipe", recipe)?;
+        let targets = targets.targets()?;
+        let weights = weights(&sample_weight)?;
         let fitted = with_source(series, |source| {
             run.call(series.py(), |context| recipe.fit(source, &targets, weights, context))
         })?;
@@ -120,10 +142,12 @@ impl Fitted {
         .to_string()
     }
 
+    /// Each transformer on its own.
     fn members(&self) -> Vec<Self> {
-        self.transformers().iter().cloned().map(Saved::Transformer).map(Self).collect()
+        self.transformers().iter().map(|transformer| Self(Saved::Transformer(transformer.clone()))).collect()
     }
 
+    /// Writes a transformer's features into `out`.
     fn transform(&self, series: &Bound<PyAny>, out: &Bound<PyArray2<f32>>, run: Run) -> PyResult<()> {
         let mut out = out.try_readwrite()?;
         let out = out.as_array_mut();
@@ -132,34 +156,39 @@ impl Fitted {
         })
     }
 
-    fn scores<'py>(&self, series: &Bound<'py, PyAny>, run: Run) -> PyResult<Bound<'py, PyArray2<f64>>> {
-        let (model, py) = (self.model()?, series.py());
-        Ok(with_source(series, |source| run.call(py, |context| model.scores(source, context)))?
-            .into_pyarray(py))
+    fn scores<'py>(
+        &self,
+        py: Python<'py>,
+        series: &Bound<PyAny>,
+        run: Run,
+    ) -> PyResult<Bound<'py, PyArray2<f64>>> {
+        let model = self.model()?;
+        let scores = with_source(series, |source| run.call(py, |context| model.scores(source, context)))?;
+        Ok(scores.into_pyarray(py))
     }
 
     fn probabilities<'py>(
         &self,
-        series: &Bound<'py, PyAny>,
+        py: Python<'py>,
+        series: &Bound<PyAny>,
         run: Run,
     ) -> PyResult<Bound<'py, PyArray2<f64>>> {
-        let (model, py) = (self.model()?, series.py());
-        Ok(with_source(series, |source| run.call(py, |context| model.predict_proba(source, context)))?
-            .into_pyarray(py))
+        let model = self.model()?;
+        let probabilities =
+            with_source(series, |source| run.call(py, |context| model.predict_proba(source, context)))?;
+        Ok(probabilities.into_pyarray(py))
     }
 
-    /// The fitted state.
+    /// The arrays of the model file.
     fn arrays<'py>(&self, py: Python<'py>) -> Vec<NamedArray<'py>> {
         let bytes = self.0.to_bytes();
         let tensors = safetensors::SafeTensors::deserialize(&bytes).expect("the bytes were just written");
-        let entry = |(name, view): (&str, safetensors::tensor::TensorView)| {
-            (
-                name.into(),
-                view.dtype().to_string(),
-                view.shape().to_vec(),
-                PyArray1::from_slice(py, view.data()),
-            )
-        };
-        tensors.iter().map(entry).collect()
+        let mut arrays = Vec::new();
+        for (name, tensor) in tensors.iter() {
+            let dtype = tensor.dtype().to_string();
+            let data = PyArray1::from_slice(py, tensor.data());
+            arrays.push((name.into(), dtype, tensor.shape().to_vec(), data));
+        }
+        arrays
     }
 }

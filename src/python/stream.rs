@@ -5,9 +5,10 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
-use super::call::{Run, settings};
+use super::call::Run;
 use super::input::{GivenTargets, Weights, weights, with_source};
-use super::models::Fitted;
+use super::models::FittedState;
+use super::settings::settings;
 use crate::distributed::{self, Survey, Training};
 use crate::model::Saved;
 
@@ -18,21 +19,27 @@ pub(super) fn survey(series: &Bound<PyAny>, run: Run) -> PyResult<String> {
     Ok(serde_json::to_string(&survey).expect("a survey is plain data"))
 }
 
-/// The survey of a whole set, from those of its parts.
-pub(super) fn join_surveys(surveys: &[String]) -> PyResult<Survey> {
-    let mut parts = surveys.iter().map(|json| {
+/// The survey of the whole training set, from those of its parts in order.
+pub(super) fn join_surveys(parts: &[String]) -> PyResult<Survey> {
+    let parse = |json: &str| {
         serde_json::from_str::<Survey>(json).map_err(|error| PyValueError::new_err(error.to_string()))
-    });
-    let mut survey = parts.next().ok_or_else(|| PyValueError::new_err("there are no cases"))??;
-    for part in parts {
-        survey.append(part?)?;
+    };
+    let Some((first, others)) = parts.split_first() else {
+        return Err(PyValueError::new_err("there are no cases"));
+    };
+    let mut whole = parse(first)?;
+    for part in others {
+        whole.append(parse(part)?)?;
     }
-    Ok(survey)
+    Ok(whole)
 }
 
 /// A plan, and then the training that it starts.
 #[pyclass(module = "sprocket_ts._core")]
-pub(super) struct Plan(distributed::Plan, Option<Training>);
+pub(super) struct Plan {
+    plan: distributed::Plan,
+    training: Option<Training>,
+}
 
 #[pymethods]
 impl Plan {
@@ -43,38 +50,47 @@ impl Plan {
         targets: GivenTargets,
         sample_weight: Weights,
     ) -> PyResult<Self> {
+        let recipe = settings("recipe", recipe)?;
         let survey = join_surveys(&surveys)?;
-        Ok(Self(
-            distributed::Plan::new(
-                &settings(recipe)?,
-                &survey,
-                &targets.targets()?,
-                weights(&sample_weight)?,
-            )?,
-            None,
-        ))
+        let targets = targets.targets()?;
+        let weights = weights(&sample_weight)?;
+        let plan = distributed::Plan::new(&recipe, &survey, &targets, weights)?;
+        Ok(Self { plan, training: None })
     }
 
+    /// The cases that `start` needs.
     fn sample(&self) -> Vec<usize> {
-        self.0.sample().to_vec()
+        self.plan.sample().to_vec()
     }
 
-    fn start(&mut self, sample: &Bound<PyAny>, run: Run) -> PyResult<Option<Accumulator>> {
+    /// Fits the transforms. There is an accumulator only if the other cases must be streamed.
+    fn start(&mut self, py: Python, sample: &Bound<PyAny>, run: Run) -> PyResult<Option<Accumulator>> {
         let training =
-            with_source(sample, |source| run.call(sample.py(), |context| self.0.start(source, context)))?;
-        Ok(self.1.insert(training).accumulator().cloned().map(Accumulator))
+            with_source(sample, |source| run.call(py, |context| self.plan.start(source, context)))?;
+        let accumulator = training.accumulator().cloned().map(Accumulator);
+        self.training = Some(training);
+        Ok(accumulator)
     }
 
-    fn finish(&mut self, py: Python, moments: Option<PyReadonlyArray1<f64>>, run: Run) -> PyResult<Fitted> {
-        let mut training =
-            self.1.take().ok_or_else(|| PyValueError::new_err("the fit has not been started"))?;
+    /// Fits the head, given the sum of all parts' moments if there was an accumulator.
+    fn finish(
+        &mut self,
+        py: Python,
+        moments: Option<PyReadonlyArray1<f64>>,
+        run: Run,
+    ) -> PyResult<FittedState> {
+        let Some(mut training) = self.training.take() else {
+            return Err(PyValueError::new_err("the fit has not been started"));
+        };
         if let Some(moments) = moments {
             training.merge(moments.as_slice()?)?;
         }
-        Ok(Fitted(Saved::Model(run.call(py, |context| training.finish(context))?)))
+        let model = run.call(py, |context| training.finish(context))?;
+        Ok(FittedState(Saved::Model(model)))
     }
 }
 
+/// What a worker needs to sum up parts of the training set. It is pickled to get there.
 #[pyclass(frozen, module = "sprocket_ts._core")]
 pub(super) struct Accumulator(distributed::Accumulator);
 
@@ -89,6 +105,7 @@ impl Accumulator {
         (PyBytes::new(py, &self.0.to_bytes()),)
     }
 
+    /// The moments of a part, whose first case is `first` in the whole.
     fn moments<'py>(
         &self,
         part: &Bound<'py, PyAny>,

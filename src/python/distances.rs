@@ -1,0 +1,127 @@
+//! The distances, for one pair and for many.
+
+use numpy::prelude::*;
+use numpy::{Element, IntoPyArray, PyArrayDyn, PyReadonlyArrayDyn};
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::types::{PyBool, PyDict};
+use serde_json::Value;
+
+use super::call::Run;
+use super::input::{Floats, as_case};
+use crate::{Float, Metric, Window};
+
+/// A pair of fewer cells than this keeps the GIL, since taking it back can cost more than the pair does.
+const SHORT_PAIR_CELLS: usize = 100_000;
+
+/// A distance with its band.
+#[derive(Clone, Copy)]
+struct Measure {
+    metric: Metric,
+    window: Window,
+}
+
+impl Measure {
+    fn new(metric: &str, parameters: &Bound<PyDict>, window: &Bound<PyAny>) -> PyResult<Self> {
+        let mut numbers = Vec::new();
+        for (name, value) in parameters {
+            let Ok(number) = value.extract::<f64>() else {
+                return Err(PyTypeError::new_err(format!("{name} must be a number, but is {value:?}")));
+            };
+            numbers.push((name.to_string(), number));
+        }
+        let metric = Metric::named(metric, numbers)?;
+        let window = Window::try_from(window_setting(window)?)?;
+        Ok(Self { metric, window })
+    }
+}
+
+/// A window as it is written in settings, which the crate then checks.
+fn window_setting(window: &Bound<PyAny>) -> PyResult<Value> {
+    if window.is_none() {
+        return Ok(Value::Null);
+    }
+    // A bool would pass for an int.
+    if window.is_instance_of::<PyBool>() {
+        return Ok(window.is_truthy()?.into());
+    }
+    if let Ok(steps) = window.extract::<i64>() {
+        return Ok(steps.into());
+    }
+    match window.extract::<f64>() {
+        Ok(share) if share.is_finite() => Ok(share.into()),
+        _ => Ok(window.to_string().into()),
+    }
+}
+
+/// `None` unless `x` and `y` are plain, aligned arrays, both float32 or both float64.
+#[pyfunction]
+pub(super) fn distance(
+    x: &Bound<PyAny>,
+    y: &Bound<PyAny>,
+    metric: &str,
+    window: &Bound<PyAny>,
+    parameters: &Bound<PyDict>,
+) -> PyResult<Option<f64>> {
+    let measure = Measure::new(metric, parameters, window)?;
+    let found = distance_as::<f64>(x, y, measure).or_else(|| distance_as::<f32>(x, y, measure));
+    Ok(found.transpose()?)
+}
+
+/// `None` unless both are plain arrays of `T`, of one or two dimensions.
+fn distance_as<T: Float + Element>(
+    x: &Bound<PyAny>,
+    y: &Bound<PyAny>,
+    measure: Measure,
+) -> Option<crate::Result<f64>> {
+    let py = x.py();
+    let x = plain_array::<T>(x)?;
+    let y = plain_array::<T>(y)?;
+    let x = as_case(&x)?;
+    let y = as_case(&y)?;
+    let cells = if measure.metric == Metric::Euclidean { x.len() } else { x.len() * y.ncols() };
+    let job = || crate::distance(x, y, measure.metric, measure.window);
+    let found = if cells < SHORT_PAIR_CELLS { job() } else { py.detach(job) };
+    Some(found.map(Into::into))
+}
+
+/// An aligned `ndarray` of `T`. A subclass, such as a masked array, may mean something else by its values.
+fn plain_array<'py, T: Element>(value: &Bound<'py, PyAny>) -> Option<PyReadonlyArrayDyn<'py, T>> {
+    let array = value.cast_exact::<PyArrayDyn<T>>().ok()?;
+    if !array.is_aligned() {
+        return None;
+    }
+    array.try_readonly().ok()
+}
+
+/// `x` and `y` are both float32, if `single`, or both float64.
+#[pyfunction]
+pub(super) fn pairwise_distances<'py>(
+    x: &Bound<'py, PyAny>,
+    y: Option<&Bound<'py, PyAny>>,
+    single: bool,
+    metric: &str,
+    window: &Bound<PyAny>,
+    parameters: &Bound<PyDict>,
+    run: Run,
+) -> PyResult<Bound<'py, PyAny>> {
+    let measure = Measure::new(metric, parameters, window)?;
+    if single { pairwise_as::<f32>(x, y, measure, &run) } else { pairwise_as::<f64>(x, y, measure, &run) }
+}
+
+fn pairwise_as<'py, T: Float + Element>(
+    x: &Bound<'py, PyAny>,
+    y: Option<&Bound<'py, PyAny>>,
+    measure: Measure,
+    run: &Run,
+) -> PyResult<Bound<'py, PyAny>> {
+    let py = x.py();
+    let x = Floats::<T>::new(x)?;
+    let y = y.map(Floats::<T>::new).transpose()?;
+    let x_cases = x.cases();
+    let y_cases = y.as_ref().map(Floats::cases);
+    let distances = run.call(py, |context| {
+        crate::pairwise_distances(&x_cases, y_cases.as_deref(), measure.metric, measure.window, context)
+    })?;
+    Ok(distances.into_pyarray(py).into_any())
+}
