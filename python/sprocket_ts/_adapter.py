@@ -9,6 +9,7 @@ def fitted_copy(estimator: Any, default: type, X: Any, y: Any, **overrides: Any)
     """A fitted copy of `estimator`, or of `default()`, with the `overrides` that it takes, unless None."""
     copy = default() if estimator is None else clone(estimator)
     known = copy.get_params(deep=False)
-    return copy.set_params(
-        **{name: value for name, value in overrides.items() if value is not None and name in known}
-    ).fit(X, y)
+    for name, value in overrides.items():
+        if value is not None and name in known:
+            copy.set_params(**{name: value})
+    return copy.fit(X, y)

@@ -26,7 +26,9 @@ class _Wrapper:
     }
 
     def __init__(self, estimator: Any = None, n_jobs: int = 1, random_state: Any = None) -> None:
-        self.estimator, self.n_jobs, self.random_state = estimator, n_jobs, random_state
+        self.estimator = estimator
+        self.n_jobs = n_jobs
+        self.random_state = random_state
         super().__init__()
 
     def _fit(self, X: Any, y: Any = None) -> Any:

@@ -17,11 +17,17 @@ def make_cbf(n_cases: int = 300, length: int = 128, random_state: Any = None) ->
     """
     random = np.random.default_rng(draw_seed(random_state))
     start = random.uniform(1 / 8, 1 / 4, (n_cases, 1))
-    along = (np.arange(length) / length - start) / random.uniform(1 / 4, 3 / 4, (n_cases, 1))
+    duration = random.uniform(1 / 4, 3 / 4, (n_cases, 1))
+    height = random.normal(6, 1, (n_cases, 1))
+    noise = random.standard_normal((n_cases, length))
+
+    along = (np.arange(length) / length - start) / duration  # from 0 to 1 during the event
+    during = (along >= 0) & (along <= 1)
     kinds = np.arange(n_cases) % 3
-    shapes = np.choose(kinds[:, None], [along, 1.0, 1 - along]) * ((along >= 0) & (along <= 1))
-    X = random.normal(6, 1, (n_cases, 1)) * shapes + random.standard_normal((n_cases, length))
-    return X[:, None], np.array(["bell", "cylinder", "funnel"])[kinds]
+    shapes = np.choose(kinds[:, None], [along, 1.0, 1 - along])
+    X = height * np.where(during, shapes, 0) + noise
+    y = np.array(["bell", "cylinder", "funnel"])[kinds]
+    return X[:, None], y
 
 
 def make_bursts(
@@ -37,9 +43,16 @@ def make_bursts(
     random, and each series is z-normalised. Returns `X` as (cases, 1, length) and indices into `periods`.
     """
     random = np.random.default_rng(draw_seed(random_state))
-    y, width = np.arange(n_cases) % len(periods), length / 4
-    time = np.arange(length) - random.uniform(0, length - width, (n_cases, 1))
-    envelope = np.sin(np.pi * np.clip(time / width, 0, 1)) ** 2 * random.uniform(1, 2, (n_cases, 1))
-    wave = np.sin(2 * np.pi * (time / np.array(periods)[y, None] + random.random((n_cases, 1))))
+    width = length / 4
+    start = random.uniform(0, length - width, (n_cases, 1))
+    amplitude = random.uniform(1, 2, (n_cases, 1))
+    phase = random.random((n_cases, 1))
+
+    y = np.arange(n_cases) % len(periods)
+    period = np.array(periods)[y, None]
+    time = np.arange(length) - start
+    envelope = np.sin(np.pi * np.clip(time / width, 0, 1)) ** 2 * amplitude
+    wave = np.sin(2 * np.pi * (time / period + phase))
     X = envelope * wave + noise * random.standard_normal((n_cases, length))
-    return ((X - X.mean(axis=1, keepdims=True)) / X.std(axis=1, keepdims=True))[:, None], y
+    X = (X - X.mean(axis=1, keepdims=True)) / X.std(axis=1, keepdims=True)
+    return X[:, None], y

@@ -21,7 +21,9 @@ _AGAINST_AND_FOR = LinearSegmentedColormap.from_list("support", ["#2166ac", "#b8
 
 
 def _axes(ax: Axes | None, height: float = 3.2) -> Axes:
-    return ax or pyplot.subplots(figsize=(7.5, height), layout="constrained")[1]
+    if ax is None:
+        _, ax = pyplot.subplots(figsize=(7.5, height), layout="constrained")
+    return ax
 
 
 def _literal(text: object) -> str:
@@ -37,18 +39,22 @@ def _stack(ax: Axes, cases: list[Array], channel_names: Sequence[str] | None) ->
         ax.set_ylabel(_literal(channel_names[0]) if channel_names else "value")
         return cases
     joined = np.concatenate(cases, axis=1)
-    low, high = np.nanmin(joined, axis=1, keepdims=True), np.nanmax(joined, axis=1, keepdims=True)
+    low = np.nanmin(joined, axis=1, keepdims=True)
+    high = np.nanmax(joined, axis=1, keepdims=True)
     names = channel_names or [f"channel {channel}" for channel in range(channels)]
     ax.set_yticks(-np.arange(channels), [_literal(name) for name in names])
     span = np.where(high > low, high - low, 1)
-    return [0.9 * (case - (low + high) / 2) / span - np.arange(channels)[:, None] for case in cases]
+    middle = (low + high) / 2
+    offsets = np.arange(channels)[:, None]
+    return [0.9 * (case - middle) / span - offsets for case in cases]
 
 
 def importance(
     x: Any, support: Any, ax: Axes | None = None, *, channel_names: Sequence[str] | None = None
 ) -> Axes:
     """One series, coloured by the `support` that `inspection.explain` gave each point."""
-    x, support = as_case(x), as_case(support, "support")
+    x = as_case(x)
+    support = as_case(support, "support")
     if x.shape != support.shape:
         raise ValueError(f"x is {x.shape}, but support is {support.shape}")
     ax = _axes(ax, height=min(9, 2.4 + 0.4 * len(x)))
@@ -59,7 +65,8 @@ def importance(
     lines = LineCollection(
         list(segments), cmap=_AGAINST_AND_FOR, norm=Normalize(-limit, limit), linewidth=2, capstyle="round"
     )
-    lines.set_array(((support[:, :-1] + support[:, 1:]) / 2).ravel())
+    segment_support = (support[:, :-1] + support[:, 1:]) / 2
+    lines.set_array(segment_support.ravel())
     ax.add_collection(lines)
     ax.autoscale_view()
     ax.figure.colorbar(lines, ax=ax, label="support for the prediction")
@@ -80,17 +87,22 @@ def prototypes(
     cases = [as_case(x), *(as_case(rows[index]) for index in indices)]
     ax = _axes(ax, height=min(9, 2.8 + 0.4 * len(cases[0])))
     own, *others = _stack(ax, cases, channel_names)
-    ax.plot(own.T, color="black", linewidth=1.8, zorder=3)[0].set_label("this series")
+    lines = ax.plot(own.T, color="black", linewidth=1.8, zorder=3)
+    lines[0].set_label("this series")
     for rank, (index, heights) in enumerate(zip(indices, others, strict=True)):
-        label = f"case {index}" + ("" if y is None else f": {_literal(np.asarray(y)[index])}")
-        ax.plot(heights.T, color=f"C{rank}", linewidth=1, alpha=0.8)[0].set_label(label)
+        label = f"case {index}"
+        if y is not None:
+            label += f": {_literal(np.asarray(y)[index])}"
+        lines = ax.plot(heights.T, color=f"C{rank}", linewidth=1, alpha=0.8)
+        lines[0].set_label(label)
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     return ax
 
 
 def variance_curve(features: Any, ax: Axes | None = None) -> Axes:
     """The share of the features' variance against the number of components, marked at 90% and 95%."""
-    ax, curve = _axes(ax), inspection.variance_curve(features)
+    ax = _axes(ax)
+    curve = inspection.variance_curve(features)
     ax.plot(np.arange(1, len(curve) + 1), curve)
     for share, marker in ((0.9, "o"), (0.95, "s")):
         count = int(np.searchsorted(curve, share)) + 1

@@ -29,7 +29,9 @@ _TAGS = {
 
 def _cases(X: Any) -> Any:
     """sktime's frames are (length, channels)."""
-    return [frame.to_numpy().T for frame in X] if isinstance(X, list) else X
+    if isinstance(X, list):
+        return [frame.to_numpy().T for frame in X]
+    return X
 
 
 class _Wrapper:
@@ -37,7 +39,8 @@ class _Wrapper:
     _example: ClassVar[Any]
 
     def __init__(self, estimator: Any = None, random_state: Any = None) -> None:
-        self.estimator, self.random_state = estimator, random_state
+        self.estimator = estimator
+        self.random_state = random_state
         super().__init__()
 
     def _fit(self, X: Any, y: Any = None) -> Any:
@@ -65,7 +68,8 @@ class Classifier(_Wrapper, BaseClassifier):  # type: ignore[misc]
     (30, 3)
     """
 
-    _default, _example = EnsembleClassifier, SprocketClassifier
+    _default = EnsembleClassifier
+    _example = SprocketClassifier
     _tags: ClassVar[dict[str, Any]] = {**_TAGS, "capability:predict_proba": True}
 
     def _predict(self, X: Any) -> Any:
@@ -86,7 +90,8 @@ class Regressor(_Wrapper, BaseRegressor):  # type: ignore[misc]
     (30,)
     """
 
-    _default, _example = EnsembleRegressor, SprocketRegressor
+    _default = EnsembleRegressor
+    _example = SprocketRegressor
     _tags: ClassVar[dict[str, Any]] = _TAGS
 
     def _predict(self, X: Any) -> Any:
@@ -104,7 +109,8 @@ class Transformer(_Wrapper, BaseTransformer):  # type: ignore[misc]
     (30, 1536)
     """
 
-    _default, _example = Sprocket, MiniRocket
+    _default = Sprocket
+    _example = MiniRocket
     _tags: ClassVar[dict[str, Any]] = {
         **_TAGS,
         "fit_is_empty": False,

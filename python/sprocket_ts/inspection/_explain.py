@@ -1,10 +1,11 @@
 """Explaining one prediction."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
+from .._errors import bad_parameter
 from .._input import Array, as_case
 from .._transformers import Sprocket
 
@@ -20,7 +21,9 @@ def _outputs(model: Any, X: Array) -> Array:
         return -np.asarray(model.class_distances(X))
     if hasattr(model, "decision_function"):
         scores = model.decision_function(X)
-        return np.stack([-scores, scores], axis=1) if scores.ndim == 1 else scores
+        if scores.ndim == 1:
+            return np.stack([-scores, scores], axis=1)
+        return np.asarray(scores)
     outputs = model.predict_proba(X) if hasattr(model, "classes_") else model.predict(X)
     return np.reshape(outputs, (len(X), -1))
 
@@ -29,8 +32,49 @@ def _neutral(model: Any, x: Array) -> Array:
     """For each channel, the value that tells the model nothing: the training mean."""
     if hasattr(model, "channel_means_"):
         return np.asarray(model.channel_means_)
-    raw = [transform for transform in model.transforms_ if not transform.normalize]
-    return np.asarray(raw[0].state_["channel_means"] if raw else np.nanmean(x, axis=1))
+    for transform in model.transforms_:
+        if not transform.normalize:
+            return np.asarray(transform.state_["channel_means"])
+    return np.asarray(np.nanmean(x, axis=1))
+
+
+class _Stretch(NamedTuple):
+    """Some steps of one channel. It indexes a (channels, length) array."""
+
+    channel: int
+    steps: slice
+
+
+def _stretches(x: Array) -> list[_Stretch]:
+    """The stretches to hide, which cover all of `x` but any padding."""
+    has_value = ~np.isnan(x).all(axis=0)
+    length = np.flatnonzero(has_value)[-1] + 1
+    widths = {max(1, round(length * share)) for share in _WINDOW_SHARES}
+    stretches = []
+    for width in sorted(widths):
+        stride = (width + 1) // 2
+        for start in range(-(width // 2), length, stride):
+            steps = slice(max(0, start), min(length, start + width))
+            for channel in range(len(x)):
+                stretches.append(_Stretch(channel, steps))
+    return stretches
+
+
+def _contrast(model: Any, x: Array, outputs: int, target: int | None) -> Array:
+    """The weights on the outputs that give a class's lead over the others, or one target's value."""
+    is_classifier = hasattr(model, "classes_")
+    if target is None and is_classifier:
+        predicted = model.predict(x[None])[0]
+        target = list(model.classes_).index(predicted)
+    elif target is None:
+        target = 0
+    if not 0 <= target < outputs:
+        raise bad_parameter("target", f"from 0 to {outputs - 1}", target)
+    contrast = np.zeros(outputs)
+    if is_classifier:
+        contrast[:] = -1 / (outputs - 1)
+    contrast[target] = 1
+    return contrast
 
 
 def explain(model: Any, x: Any, *, target: int | None = None) -> Array:
@@ -45,31 +89,30 @@ def explain(model: Any, x: Any, *, target: int | None = None) -> Array:
     check_is_fitted(model)
     x = as_case(x).astype(np.float64)
     whole = _outputs(model, x[None])[0]
-    classifier = hasattr(model, "classes_")
-    if target is None:
-        target = list(model.classes_).index(model.predict(x[None])[0]) if classifier else 0
-    if not 0 <= target < len(whole):
-        raise ValueError(f"target must be from 0 to {len(whole) - 1}, but is {target}")
-    contrast = np.full(len(whole), -1 / (len(whole) - 1) if classifier else 0.0)
-    contrast[target] = 1
+    contrast = _contrast(model, x, len(whole), target)
+    neutral = _neutral(model, x)
+    stretches = _stretches(x)
 
-    known, neutral = ~np.isnan(x), _neutral(model, x)
-    length = np.flatnonzero(known.any(axis=0))[-1] + 1  # without any padding
-    spans = [
-        (channel, slice(max(0, start), min(length, start + width)))
-        for width in sorted({max(1, round(length * share)) for share in _WINDOW_SHARES})
-        for start in range(-(width // 2), length, -(-width // 2))
-        for channel in range(len(x))
-    ]
-    falls, covers, size = np.zeros(x.shape), np.zeros(x.shape), max(1, _BATCH_VALUES // x.size)
-    for batch in (spans[first : first + size] for first in range(0, len(spans), size)):
+    total_falls = np.zeros(x.shape)
+    covers = np.zeros(x.shape)
+    batch_size = max(1, _BATCH_VALUES // x.size)
+    for first in range(0, len(stretches), batch_size):
+        batch = stretches[first : first + batch_size]
         copies = np.repeat(x[None], len(batch), axis=0)
-        for copy, span in zip(copies, batch, strict=True):
-            copy[span] = neutral[span[0]]
-        for fall, span in zip((whole - _outputs(model, copies)) @ contrast, batch, strict=True):
-            falls[span] += fall
-            covers[span] += 1
-    return np.asarray(falls / np.maximum(covers, 1))
+        for copy, stretch in zip(copies, batch, strict=True):
+            copy[stretch] = neutral[stretch.channel]
+        falls = (whole - _outputs(model, copies)) @ contrast
+        for fall, stretch in zip(falls, batch, strict=True):
+            total_falls[stretch] += fall
+            covers[stretch] += 1
+    return np.asarray(total_falls / np.maximum(covers, 1))
+
+
+def _sprocket_of(model: Any) -> Sprocket:
+    for member in getattr(model, "transforms_", [model]):
+        if isinstance(member, Sprocket):
+            return member
+    raise TypeError(f"{type(model).__name__} has no SPROCKET transform, and so no prototypes")
 
 
 def nearest_prototypes(model: Any, x: Any, n: int = 5) -> Array:
@@ -79,17 +122,17 @@ def nearest_prototypes(model: Any, x: Any, n: int = 5) -> Array:
     over the kernels that it is a prototype for, each relative to that kernel's usual distance from `x`.
     """
     check_is_fitted(model)
-    sprocket = next(
-        (member for member in getattr(model, "transforms_", [model]) if isinstance(member, Sprocket)), None
-    )
-    if sprocket is None:
-        raise TypeError(f"{type(model).__name__} has no SPROCKET transform, and so no prototypes")
+    sprocket = _sprocket_of(model)
     if n < 1:
-        raise ValueError(f"n must be at least 1, but is {n}")
+        raise bad_parameter("n", "at least 1", n)
     state = sprocket.state_
-    rows = state["prototype_rows"]
-    distances = np.asarray(sprocket.transform(as_case(x)[None]), np.float64).reshape(rows.shape)
-    usual = distances.mean(axis=1 if rows.shape[1] > 1 else None, keepdims=True)
+    rows = state["prototype_rows"]  # (kernels, prototypes), indexing "prototype_cases"
+    features = sprocket.transform(as_case(x)[None])
+    distances = np.asarray(features, np.float64).reshape(rows.shape)
+    # A kernel with one prototype has no usual distance of its own.
+    axis = 1 if rows.shape[1] > 1 else None
+    usual = distances.mean(axis=axis, keepdims=True)
     relative = distances / np.where(usual > 0, usual, 1)
     means = np.bincount(rows.ravel(), relative.ravel()) / np.bincount(rows.ravel())
-    return state["prototype_cases"][np.argsort(means, kind="stable")[:n]].astype(np.intp)
+    nearest = np.argsort(means, kind="stable")[:n]
+    return state["prototype_cases"][nearest].astype(np.intp)

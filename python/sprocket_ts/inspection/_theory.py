@@ -25,14 +25,20 @@ def coherence(kernel: Any) -> float:
     The rows are shifts of the kernel, so this is its largest autocorrelation. Dilation does not change it.
     """
     taps, _ = _unit_taps(kernel, 1)
-    return float(np.abs(np.correlate(taps, taps, "full")[len(taps) :]).max(initial=0))
+    at_positive_shifts = np.correlate(taps, taps, "full")[len(taps) :]
+    return float(np.abs(at_positive_shifts).max(initial=0))
 
 
 def mutual_coherence(first: Any, second: Any, dilations: tuple[int, int] = (1, 1)) -> float:
     """The largest absolute cosine between a row of one kernel's Toeplitz matrix and a row of another's."""
-    (a, at_a), (b, at_b) = _unit_taps(first, dilations[0]), _unit_taps(second, dilations[1])
-    _, shifts = np.unique(np.subtract.outer(at_a, at_b).ravel(), return_inverse=True)
-    return float(np.abs(np.bincount(shifts, np.outer(a, b).ravel())).max())
+    first_taps, first_places = _unit_taps(first, dilations[0])
+    second_taps, second_places = _unit_taps(second, dilations[1])
+    # Each pair of taps meets at one shift, and a shift's cosine is the sum of its pairs' products.
+    shifts = np.subtract.outer(first_places, second_places).ravel()
+    products = np.outer(first_taps, second_taps).ravel()
+    _, shift_indices = np.unique(shifts, return_inverse=True)
+    cosines = np.bincount(shift_indices, products)
+    return float(np.abs(cosines).max())
 
 
 def coherence_bound(length: int, taps: int, threshold: float) -> float:
@@ -58,8 +64,11 @@ def variance_curve(features: Any) -> Array:
     if centred.ndim != 2 or not np.isfinite(centred).all() or not np.ptp(centred, axis=0).any():
         raise ValueError("features must be a finite (cases, features) array that varies")
     centred -= centred.mean(axis=0)
-    product = centred @ centred.T if len(centred) < centred.shape[1] else centred.T @ centred
-    held = np.linalg.eigvalsh(product)[::-1].clip(min=0).cumsum()
+    # Both products have the same eigenvalues, but for zeros, so take the smaller.
+    is_wide = len(centred) < centred.shape[1]
+    product = centred @ centred.T if is_wide else centred.T @ centred
+    variances = np.linalg.eigvalsh(product)[::-1].clip(min=0)
+    held = variances.cumsum()
     return np.asarray(held / held[-1])
 
 
@@ -67,9 +76,9 @@ def effective_dimension(features: Any, shares: Sequence[float] = (0.9, 0.95)) ->
     """How many principal components of (cases, features) hold each of `shares` of the variance."""
     if not all(0 < share <= 1 for share in shares):
         raise ValueError(f"shares must be above 0 and at most 1, but are {shares}")
-    return tuple(
-        int(count) + 1 for count in np.searchsorted(variance_curve(features), np.asarray(shares) - 1e-12)
-    )
+    curve = variance_curve(features)
+    last_components = np.searchsorted(curve, np.asarray(shares) - 1e-12)
+    return tuple(int(last) + 1 for last in last_components)
 
 
 def lipschitz_bound(n_features: int, length: int, noise: float = 1.0, confidence: float = 0.995) -> float:
@@ -86,7 +95,9 @@ def lipschitz_bound(n_features: int, length: int, noise: float = 1.0, confidence
 
 
 def _moves(transformer: Any, x: Array, changed: Array, columns: Any) -> Array:
-    features = np.asarray(transformer.transform(np.concatenate([x[None], changed])), np.float64)[:, columns]
+    """How far the features of each of `changed` lie from those of `x`."""
+    cases = np.concatenate([x[None], changed])
+    features = np.asarray(transformer.transform(cases), np.float64)[:, columns]
     return np.asarray(np.linalg.norm(features[1:] - features[0], axis=1))
 
 
@@ -106,8 +117,10 @@ def noise_sensitivity(
     if noise <= 0 or draws < 1:
         raise ValueError("noise and draws must be positive")
     x = as_case(x)
-    added = np.random.default_rng(draw_seed(random_state)).normal(0, noise, (draws, *x.shape))
-    return np.asarray(_moves(transformer, x, x + added, columns) / np.linalg.norm(added, axis=(1, 2)))
+    random = np.random.default_rng(draw_seed(random_state))
+    added = random.normal(0, noise, (draws, *x.shape))
+    moves = _moves(transformer, x, x + added, columns)
+    return np.asarray(moves / np.linalg.norm(added, axis=(1, 2)))
 
 
 def shift_sensitivity(
@@ -115,4 +128,5 @@ def shift_sensitivity(
 ) -> Array:
     """How far the features move under each circular shift of `x`: not at all for a circular `Rocket`."""
     x = as_case(x)
-    return _moves(transformer, x, np.stack([np.roll(x, shift, axis=1) for shift in shifts]), columns)
+    shifted = np.stack([np.roll(x, shift, axis=1) for shift in shifts])
+    return _moves(transformer, x, shifted, columns)
