@@ -75,17 +75,17 @@ RAISED = list(itertools.combinations(range(9), 3))
 ORDER = [*range(0, 84, 2), *range(1, 84, 2)]  # the kernel in each column
 
 
-def two_valued_activation(series, kernel, dilation):
+def fixed_kernel_activation(series, kernel, dilation):
     weights = np.where(np.isin(range(9), RAISED[kernel]), 2, -1)
     return sum(convolve(channel, weights, dilation) for channel in series)
 
 
-def _two_valued(state, x, pool):
+def _fixed_kernel(state, x, pool):
     features, channels, biases = [], iter(by_kernel(state)), iter(state["biases"])
     for part, (view, dilation) in enumerate(zip(state["views"], state["dilations"].tolist(), strict=True)):
         series, rank, activations = difference(x) if view else x, np.sum(state["views"][:part] == view), []
         for kernel in ORDER:
-            activation = two_valued_activation(series[next(channels)], kernel, dilation)
+            activation = fixed_kernel_activation(series[next(channels)], kernel, dilation)
             padded = (kernel + rank) % 2 == 0 or 8 * dilation >= len(activation)
             activations.append(activation if padded else activation[4 * dilation : -4 * dilation])
         for row in itertools.islice(biases, state["bias_counts"][part]):
@@ -96,7 +96,7 @@ def _two_valued(state, x, pool):
 
 
 def minirocket(fitted, x, _):
-    return _two_valued(fitted.state_, x, lambda values: [np.mean(values > 0)])
+    return _fixed_kernel(fitted.state_, x, lambda values: [np.mean(values > 0)])
 
 
 def multirocket(fitted, x, _):
@@ -107,7 +107,7 @@ def multirocket(fitted, x, _):
         longest = max(len(list(run)) for positive, run in itertools.groupby(values > 0) if positive)
         return [len(above) / len(values), values[above].mean(), above.mean(), longest]
 
-    return _two_valued(fitted.state_, x, pool)
+    return _fixed_kernel(fitted.state_, x, pool)
 
 
 def hydra(fitted, x, _):

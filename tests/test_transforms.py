@@ -140,7 +140,7 @@ def test_minirocket_matches_aeon_given_its_parameters(length):
     )
     biases = [
         np.quantile(
-            reference.two_valued_activation(prepared, kernel, dilation),
+            reference.fixed_kernel_activation(prepared, kernel, dilation),
             [next(quantiles) for _ in range(count)],
         )
         for dilation, count in zip(dilations, counts, strict=True)
