@@ -67,7 +67,9 @@ impl Rule for Twe {
 
     #[inline(always)]
     fn cell<A: Arithmetic>(self, math: A, cell: Cell<A::Value>) -> Outcome<A::Value> {
-        let mismatch = mismatch(math, &cell);
+        // Subtracting x lets the compiler negate it outside the hot loop, which frees a register under AVX2.
+        // The other rules are no faster for it, and MSM is slower in a narrow band.
+        let mismatch = math.abs(math.balanced_subtract(cell.y, cell.x));
         let match_cost = math.add(mismatch, cell.weight);
         let cost = cheapest_edit(math, &cell, match_cost);
         Outcome { cost, carry: math.balanced_add(mismatch, cost) }
