@@ -179,7 +179,7 @@ impl<'a> Convolution<'a> {
 
         let lowest = S::f32s::splat(simd, f32::NEG_INFINITY);
         let in_last = last_lanes(simd, self.points);
-        let mut positives = S::f32s::splat(simd, 0.0);
+        let mut positives = S::i32s::splat(simd, 0);
         let mut highest = lowest;
         convolve(
             simd,
@@ -193,10 +193,11 @@ impl<'a> Convolution<'a> {
                 if !INTERLEAVED && block == blocks - 1 {
                     values = in_last.select(values, lowest);
                 }
-                positives = values.simd_gt(-bias).select(positives + 1.0, positives);
+                // A true lane of a mask is -1.
+                positives -= values.simd_gt(-bias).to_vector();
                 highest = highest.max(values);
             },
         );
-        Tally { positives, highest }
+        Tally { positives: positives.to_float(), highest }
     }
 }
