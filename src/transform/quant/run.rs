@@ -23,7 +23,7 @@ impl FittedQuant {
         let first_case = job.cases.start;
         let place_of = |row| Place { case: first_case + row / self.channels, channel: row % self.channels };
         let mut values = Vec::new();
-        let mut scratch = Vec::new();
+        let mut scratch = vec![S::f32s::splat(simd, 0.0); batch.length];
         let mut features = Vec::new();
 
         for rows in ranges(job.cases.len() * self.channels, S::f32s::LEN) {
@@ -33,9 +33,7 @@ impl FittedQuant {
             for CutView { view, intervals } in &self.views {
                 view.write(simd, &series, &self.fourier, &mut values);
                 for interval in intervals {
-                    scratch.clear();
-                    scratch.extend_from_slice(&values[interval.clone()]);
-                    append_quantiles(simd, &mut scratch, &mut features);
+                    append_quantiles(simd, &values[interval.clone()], &mut scratch, &mut features);
                 }
             }
             write_lanes::<S>(&features, &places, &mut job);
@@ -43,24 +41,35 @@ impl FittedQuant {
     }
 }
 
-/// Appends the quantiles of one interval's `values`, which it sorts. Every second one is less the mean.
+/// Appends the quantiles of one interval's `values`, sorted in `scratch`. Every second one is less the mean.
 #[inline(always)]
-fn append_quantiles<S: Simd>(simd: S, values: &mut [S::f32s], features: &mut Vec<S::f32s>) {
-    let mut sum = S::f32s::splat(simd, 0.0);
-    for &value in &*values {
+fn append_quantiles<S: Simd>(
+    simd: S,
+    values: &[S::f32s],
+    scratch: &mut [S::f32s],
+    features: &mut Vec<S::f32s>,
+) {
+    let zero = S::f32s::splat(simd, 0.0);
+    let sorted = &mut scratch[..values.len()];
+    // Copying fills the time that each addition waits for the one before.
+    let mut sum = zero;
+    for (copy, &value) in sorted.iter_mut().zip(values) {
+        *copy = value;
         sum += value;
     }
     let mean = sum / values.len() as f32;
 
-    sort::<S>(values);
+    sort::<S>(sorted);
     let count = quantile_count(values.len());
-    for index in 0..count {
+    let first = features.len();
+    features.resize(first + count, zero);
+    for (index, feature) in features[first..].iter_mut().enumerate() {
         let probability = if count == 1 { 0.5 } else { index as f64 / (count - 1) as f64 };
         let position = locate(probability, values.len());
-        let below = values[position.below];
-        let above = values[position.above];
+        let below = sorted[position.below];
+        let above = sorted[position.above];
         let quantile = (above - below).mul_add(position.fraction, below);
-        features.push(if index % 2 == 1 { quantile - mean } else { quantile });
+        *feature = if index % 2 == 1 { quantile - mean } else { quantile };
     }
 }
 
