@@ -191,9 +191,11 @@ fn some_cases(
 fn small_problem(round: usize, metric: Metric, window: Window, random: &mut ChaCha8Rng) -> Problem {
     let channels = if round % 5 < 3 { 1 } else { 2 };
     let length_limit = if round < 8 { 9 } else { 40 };
-    let longest = random.random_range(1..=length_limit);
+    // A pair with several channels needs more than one point.
+    let least_length = channels;
+    let longest = random.random_range(least_length..=length_limit);
     let equal_lengths = metric == Metric::Euclidean || round.is_multiple_of(2);
-    let shortest = if equal_lengths { longest } else { 1 };
+    let shortest = if equal_lengths { longest } else { least_length };
     if round.is_multiple_of(3) {
         let x = some_cases(20, channels, shortest..=longest, random);
         return Problem::new(&x, None, metric, window);

@@ -100,3 +100,28 @@ def test_nearest_neighbors_match_scikit_learn_on_precomputed_distances(neighbors
     assert_array_equal(
         ours.predict_proba(X[40:]), theirs.predict_proba(pairwise_distances(X[40:], X[:40], window=4, c=0.5))
     )
+
+
+@pytest.mark.parametrize("metric", ["dtw", "wdtw", "adtw", "erp", "twe", "msm"])
+def test_columns_are_not_taken_for_channels_of_one_point(metric):
+    X = waves(4, 1, 30)[0].transpose(0, 2, 1)
+    for x, y in ((X[0], X[1]), (X[0].tolist(), X[1]), (X[0], X[1, :20]), (X[0], X[1].T), (X[0].T, X[1])):
+        with pytest.raises(ValueError, match=r"pass x\.T"):
+            distance(x, y, metric)
+    for cases, others in ((X, None), (X, X), (X, X[:, :, 0]), (list(X), X[:, :20])):
+        with pytest.raises(ValueError, match=r"transpose\(0, 2, 1\)"):
+            pairwise_distances(cases, others, metric)
+
+
+def test_series_of_one_point_that_can_mean_only_one_thing():
+    point = np.array([[1.0], [2.0]])
+    assert distance(point, [[1, 2, 3], [2, 2, 4]], "dtw") == 9
+    assert distance([[1]], [[3]], "dtw") == 4
+    assert distance(point, 2 * point, "euclidean") == distance(point.T, 2 * point.T, "euclidean")
+
+
+@pytest.mark.parametrize("metric", ["dtw", "wdtw", "adtw", "twe", "msm"])
+def test_a_table_that_is_walked_in_stages(metric):
+    x, y = waves(2, 1, 2_503)[0][:, 0]
+    expected = getattr(aeon.distances, f"{metric}_distance")(x, y, window=None)
+    assert distance(x, y, metric) == pytest.approx(expected, rel=1e-10)

@@ -26,6 +26,7 @@ class CommandWording(Wording):
     remedies: ClassVar[Mapping[str, str]] = {
         # The crate's `Remedy`.
         "transpose": "each channel must be a series of values over time, so check the file's layout",
+        "transpose_series": "each channel must be a series of values over time",
         "add_case_axis": "give the same channels as in training",
         "accept_any_length": (
             "check the window size, or fit with --lengths pad or --lengths resample to accept any length"

@@ -30,6 +30,8 @@ def distance(
         if error.parameter in ("X", "Y"):
             error.parameter = error.parameter.lower()
             error.case = None
+        if error.remedy == "transpose":
+            error.remedy = "transpose_series"
         raise
 
 

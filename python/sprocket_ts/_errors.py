@@ -112,6 +112,8 @@ class Wording:
         "separator": "if another mark separates the columns, name it with sep=",
         "separator_and_decimal": 'for decimal commas, name the separator with sep= and pass decimal=","',
         "long_table": "if it has one row for each time step, read it with pandas and pass it to from_long",
+        # `distance` takes two series, and not two sets of cases.
+        "transpose_series": "a series is (channels, length), so if yours are (length, channels), pass x.T",
         # Those of long tables, which the crate does not read.
         "comma_in_number": 'remove thousands separators, or read the file with decimal=","',
         "point_in_number": 'remove thousands separators, or read the file with decimal="."',

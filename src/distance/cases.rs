@@ -6,8 +6,21 @@ use fearless_simd::{Level, dispatch};
 use ndarray::ArrayView2;
 
 use crate::Result;
-use crate::error::{Message, bad_parameter};
+use crate::error::{Message, Remedy, bad_parameter};
 use crate::simd::{Float, all_finite};
+
+#[derive(Clone, Copy)]
+pub(super) struct Shape {
+    pub channels: usize,
+    pub length: usize,
+}
+
+impl Shape {
+    /// Whether it is what a (length, 1) series would be taken for.
+    pub(super) fn is_column(self) -> bool {
+        self.channels > 1 && self.length == 1
+    }
+}
 
 /// A case in one piece, channel after channel.
 pub(super) struct Case<'a, T: Float> {
@@ -35,12 +48,8 @@ pub(super) struct Cases<'a, T: Float> {
 }
 
 impl<'a, T: Float> Cases<'a, T> {
-    /// Checks the shapes of the argument called `parameter`. `channels` is that of the first case of x.
-    pub(super) fn gather(
-        parameter: &'static str,
-        views: &[ArrayView2<'a, T>],
-        channels: usize,
-    ) -> Result<Self> {
+    /// Checks the shapes of the argument called `parameter`. `first` is that of the first case of x.
+    pub(super) fn gather(parameter: &'static str, views: &[ArrayView2<'a, T>], first: Shape) -> Result<Self> {
         if views.is_empty() {
             return Err(bad_parameter(parameter, "has no cases"));
         }
@@ -49,10 +58,9 @@ impl<'a, T: Float> Cases<'a, T> {
             if view.is_empty() {
                 return Err(Message::new("is empty").case(number).parameter(parameter).into());
             }
-            if view.nrows() != channels {
-                let problem =
-                    format!("has {} channels, but the series before it have {channels}", view.nrows());
-                return Err(Message::new(problem).case(number).parameter(parameter).into());
+            let shape = Shape { channels: view.nrows(), length: view.ncols() };
+            if shape.channels != first.channels {
+                return Err(other_channels(shape, first).case(number).parameter(parameter).into());
             }
             let values = match view.to_slice() {
                 Some(values) => Cow::Borrowed(values),
@@ -81,6 +89,14 @@ impl<'a, T: Float> Cases<'a, T> {
         }
         Ok(())
     }
+}
+
+/// The complaint about a case whose channels are not those of the first, with its likely cause.
+fn other_channels(shape: Shape, first: Shape) -> Message {
+    let problem =
+        format!("has {} channels, but the series before it have {}", shape.channels, first.channels);
+    let message = Message::new(problem);
+    if shape.is_column() || first.is_column() { message.remedy(Remedy::Transpose) } else { message }
 }
 
 /// Says where a case that has NaN or infinity first has it.

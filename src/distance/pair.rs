@@ -11,6 +11,8 @@ use crate::{Context, Result, SimdLevel};
 
 /// The distance between two (channels, length) series. It fails where [`pairwise_distances`] does.
 ///
+/// To be able to cancel a long pair, give it to that function with a monitor.
+///
 /// ```
 /// use sprocket_ts::{Metric, Window, distance, ndarray::array};
 ///

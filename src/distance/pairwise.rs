@@ -8,11 +8,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use fearless_simd::dispatch;
 use ndarray::{Array2, ArrayView2, ArrayViewMut2};
 
-use super::cases::{Case, Cases};
+use super::cases::{Case, Cases, Shape};
 use super::tile::Tile;
 use super::{Metric, Window};
 use crate::allocate::zeros;
-use crate::error::{Message, ensure};
+use crate::error::{Message, Remedy, ensure};
 use crate::parallel::ranges;
 use crate::simd::{Float, MAX_LANES};
 use crate::{Context, Result};
@@ -42,6 +42,9 @@ const MOST_TILE_BLOCKS: usize = 16;
 /// If a case is empty, has NaN or infinity, or differs from the others in its channels; if a parameter is out
 /// of range; or if a distance is too large for `T`. WDTW's weights shrink exponentially with the length, and
 /// it is also an error if they make a distance that is not 0 round to 0.
+///
+/// An elastic distance also refuses series that are all several channels of one point, since those are
+/// (length, 1) series the wrong way round. The Euclidean distance is the same either way.
 pub fn pairwise_distances<T: Float>(
     x: &[ArrayView2<T>],
     y: Option<&[ArrayView2<T>]>,
@@ -51,15 +54,17 @@ pub fn pairwise_distances<T: Float>(
 ) -> Result<Array2<T>> {
     metric.check()?;
     window.check()?;
-    let channels = x.first().map_or(0, |case| case.nrows());
-    let x = Cases::gather("x", x, channels)?;
-    let y = y.map(|y| Cases::gather("y", y, channels)).transpose()?;
+    let (channels, length) = x.first().map_or((0, 0), |case| case.dim());
+    let first = Shape { channels, length };
+    let x = Cases::gather("x", x, first)?;
+    let y = y.map(|y| Cases::gather("y", y, first)).transpose()?;
     let job = Job { metric, window, channels, x: &x, y: y.as_ref().unwrap_or(&x), symmetric: y.is_none() };
 
     // A minimum can hide NaN. A sum of squares shows it in the result, so it needs no look beforehand.
     if metric == Metric::Euclidean {
         job.check_equal_lengths()?;
     } else {
+        job.check_orientation()?;
         job.check_finite(context)?;
     }
     let mut matrix = zeros(x.sorted.len(), job.y.sorted.len())?;
@@ -108,6 +113,16 @@ impl<T: Float> Job<'_, T> {
         Ok(())
     }
 
+    /// One point is a series like any other, but only if some series is longer is there anything to align.
+    fn check_orientation(&self) -> Result<()> {
+        let longest = Shape { channels: self.channels, length: self.longest() };
+        if longest.is_column() {
+            let problem = format!("the series have {} channels of length 1", self.channels);
+            return Err(Message::new(problem).remedy(Remedy::Transpose).into());
+        }
+        Ok(())
+    }
+
     fn check_finite(&self, context: &Context) -> Result<()> {
         self.x.check_finite(context.level())?;
         if !self.symmetric {
@@ -152,14 +167,12 @@ impl<T: Float> Job<'_, T> {
         let is_finite = AtomicBool::new(true);
         let level = context.level();
         let cost = self.pair_cost() * (rows.len() * columns.len()) as f64;
-        context.run(cost, self.tasks(rows.len(), columns.len()), |task| {
+        context.run_watched(cost, self.tasks(rows.len(), columns.len()), |task, watch| {
             let mut tile = Tile::new(self.metric, self.window, &rows[task.rows], &columns[task.columns]);
-            let tile_is_finite = dispatch!(level, simd => {
-                tile.fill(simd);
-                tile.is_finite()
-            });
+            dispatch!(level, simd => tile.fill(simd, watch))?;
+            let tile_is_finite = dispatch!(level, _ => tile.is_finite());
             is_finite.fetch_and(tile_is_finite, Ordering::Relaxed);
-            tile.restore_scale(level)?;
+            tile.restore_scale(level, watch)?;
             tile.store(&mut matrix.lock().expect("no task panicked"));
             Ok(())
         })?;

@@ -59,16 +59,21 @@ impl<S: Simd, T: Float> Table<S, T> {
         }
     }
 
-    /// Walks every row, and gives each lane's distance. The band must have been fitted to `x` and `y`.
+    /// Walks `rows`, counted from 0, which start at the top or where the last call ended. Once they end at the
+    /// bottom, it gives each lane's distance. The band must have been fitted to `x` and `y`.
     #[inline(always)]
     pub(super) fn fill<R: Rule, const FENCED: bool>(
         &mut self,
         rule: R,
         x: &[T::Lanes<S>],
         y: &[T::Lanes<S>],
+        rows: Range<usize>,
     ) -> T::Lanes<S> {
-        self.set_top_border::<R, FENCED>(rule, y);
-        let mut rows_done = 0;
+        if rows.start == 0 {
+            self.set_top_border::<R, FENCED>(rule, y);
+        }
+        let x = &x[..rows.end];
+        let mut rows_done = rows.start;
         // A rule without gaps has a longer chain to hide, and AVX-512 has the registers for more rows.
         let has_registers_to_spare = !R::GAPS && S::f32s::LEN == 16;
         while has_registers_to_spare && self.band.radius > 4 && x.len() - rows_done >= 6 {

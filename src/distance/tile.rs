@@ -11,6 +11,7 @@ use super::scale::WeightScale;
 use super::{Metric, Walker, Window};
 use crate::Result;
 use crate::error::ensure;
+use crate::parallel::Watch;
 use crate::simd::{Float, MAX_LANES, all_finite, interleave};
 
 /// The rows, and the columns, whose Euclidean distances are summed together.
@@ -35,20 +36,21 @@ impl<'a, T: Float> Tile<'a, T> {
 
     /// Computes the distances. WDTW's then need [`restore_scale`](Self::restore_scale).
     #[inline(always)]
-    pub(super) fn fill<S: Simd>(&mut self, simd: S) {
+    pub(super) fn fill<S: Simd>(&mut self, simd: S, watch: Watch) -> Result<()> {
         if self.metric == Metric::Euclidean {
             let blocks = self.distances.chunks_mut(self.rows.len());
             for (columns, block) in self.columns.chunks(MAX_LANES).zip(blocks) {
                 fill_euclidean(simd, self.rows, columns, block);
             }
+            Ok(())
         } else {
-            self.fill_elastic(simd);
+            self.fill_elastic(simd, watch)
         }
     }
 
     /// Gives each column a lane, and walks each row against a whole vector of them.
     #[inline(always)]
-    fn fill_elastic<S: Simd>(&mut self, simd: S) {
+    fn fill_elastic<S: Simd>(&mut self, simd: S, watch: Watch) -> Result<()> {
         let lanes = T::Lanes::<S>::LEN;
         let rows = self.rows;
         let mut walker = Walker::<S, T>::new(simd, self.metric, self.window).rescaled();
@@ -71,7 +73,7 @@ impl<'a, T: Float> Tile<'a, T> {
                 interleave(simd, &series[..lanes], &mut y);
                 for (row, totals) in rows.iter().zip(block.iter_mut()) {
                     broadcast(simd, row.channel(channel), &mut x);
-                    let found = walker.walk(&x[..row.length], &y, &lengths[..group.len()]);
+                    let found = walker.walk(&x[..row.length], &y, &lengths[..group.len()], watch)?;
                     let found = &found.as_slice()[..group.len()];
                     for (total, &distance) in totals[place_in_block..].iter_mut().zip(found) {
                         *total += distance;
@@ -79,6 +81,7 @@ impl<'a, T: Float> Tile<'a, T> {
                 }
             }
         }
+        Ok(())
     }
 
     #[inline(always)]
@@ -87,7 +90,7 @@ impl<'a, T: Float> Tile<'a, T> {
     }
 
     /// Multiplies WDTW's distances by the scales that they were walked at, and checks that none is lost.
-    pub(super) fn restore_scale(&mut self, level: Level) -> Result<()> {
+    pub(super) fn restore_scale(&mut self, level: Level, watch: Watch) -> Result<()> {
         let Metric::Wdtw { g } = self.metric else { return Ok(()) };
         let longest_row = self.rows[self.rows.len() - 1].length;
         let longest_column = self.columns[self.columns.len() - 1].length;
@@ -98,7 +101,7 @@ impl<'a, T: Float> Tile<'a, T> {
         for (columns, block) in self.columns.chunks(MAX_LANES).zip(blocks) {
             for (row, distances) in self.rows.iter().zip(block) {
                 for (column, distance) in columns.iter().zip(distances) {
-                    *distance = restored(level, g, self.window, row, column, *distance)?;
+                    *distance = restored(level, g, self.window, row, column, *distance, watch)?;
                 }
             }
         }
@@ -127,13 +130,14 @@ fn restored<T: Float>(
     x: &Case<T>,
     y: &Case<T>,
     scaled: T,
+    watch: Watch,
 ) -> Result<T> {
     let zero = T::default();
     let longer = x.length.max(y.length);
     let scale = WeightScale::new(g, x.length, y.length);
     let distance = T::from_f64(scale.restore(scaled.into()));
     let is_lost = if scaled == zero {
-        scale.can_vanish(g, longer) && differ_under_warping(level, window, x, y)
+        scale.can_vanish(g, longer) && differ_under_warping(level, window, x, y, watch)?
     } else {
         distance == zero
     };
@@ -147,10 +151,16 @@ fn restored<T: Float>(
 }
 
 /// Whether every path pays something. No true weight is 0, so plain DTW can tell.
-fn differ_under_warping<T: Float>(level: Level, window: Window, x: &Case<T>, y: &Case<T>) -> bool {
+fn differ_under_warping<T: Float>(
+    level: Level,
+    window: Window,
+    x: &Case<T>,
+    y: &Case<T>,
+    watch: Watch,
+) -> Result<bool> {
     let mut tile = Tile::new(Metric::Dtw, window, std::slice::from_ref(x), std::slice::from_ref(y));
-    dispatch!(level, simd => tile.fill_elastic(simd));
-    tile.distances[0][0] > T::default()
+    dispatch!(level, simd => tile.fill_elastic(simd, watch))?;
+    Ok(tile.distances[0][0] > T::default())
 }
 
 /// The distance between two series, which are univariate unless it is the Euclidean one. WDTW's is still
@@ -167,7 +177,8 @@ pub(super) fn one_pair<S: Simd, T: Float>(simd: S, metric: Metric, window: Windo
     broadcast(simd, x, x_lanes);
     broadcast(simd, y, y_lanes);
     let mut walker = Walker::<S, T>::new(simd, metric, window).rescaled();
-    walker.walk(x_lanes, y_lanes, &[y.len()])[0]
+    let distances = walker.walk(x_lanes, y_lanes, &[y.len()], Watch::NEVER);
+    distances.expect("nothing can cancel it")[0]
 }
 
 /// Sets `out` to `series` in every lane.

@@ -10,6 +10,10 @@
 //! In a wide band, most cells often cost more than the whole path along the diagonal. No step lowers a cost,
 //! so those cannot be on the best path. A scout walks the diagonal first, and its cost is a ceiling above
 //! which the [`Table`] skips cells.
+//!
+//! A large table is walked in stages of rows, between which the walk can be cancelled.
+
+use std::ops::Range;
 
 use fearless_simd::{Simd, prelude::*};
 
@@ -18,6 +22,7 @@ use super::rule::Rule;
 use super::table::Table;
 use super::warping::{Adtw, Dtw, Wdtw};
 use super::{Metric, Window};
+use crate::parallel::{Cancelled, Watch};
 use crate::simd::Float;
 
 /// The band width from which walking the diagonal first, for a ceiling, pays off.
@@ -26,6 +31,10 @@ const WIDE: usize = 300;
 const UNDERFLOW: f64 = 1e-37;
 /// A ceiling that every cost is above, so that an unused lane keeps no cell alive.
 const BELOW_EVERY_COST: f64 = -1.0;
+/// The cells between two checks of the watch. They take a few milliseconds.
+const STAGE_CELLS: usize = 2_000_000;
+/// A stage's rows are a multiple of this, which the table's strips all divide.
+const STAGE_ROWS: usize = 12;
 
 /// Computes one elastic distance for a pair of series in each lane, reusing its buffers between calls.
 pub(crate) struct Walker<S: Simd, T: Float> {
@@ -35,12 +44,21 @@ pub(crate) struct Walker<S: Simd, T: Float> {
     table: Table<S, T>,
     /// Walks the diagonal of a wide band.
     scout: Option<Box<Self>>,
+    /// The cells walked since the watch was last checked, in this table and earlier ones.
+    unwatched_cells: usize,
 }
 
 impl<S: Simd, T: Float> Walker<S, T> {
     /// A walker that gives the distances themselves. WDTW's underflow on long series.
     pub(crate) fn new(simd: S, metric: Metric, window: Window) -> Self {
-        Self { simd, metric, rescaled: false, table: Table::new(simd, window), scout: None }
+        Self {
+            simd,
+            metric,
+            rescaled: false,
+            table: Table::new(simd, window),
+            scout: None,
+            unwatched_cells: 0,
+        }
     }
 
     /// The same walker, but with WDTW's distances divided by a power of two that keeps them in range. That
@@ -53,15 +71,21 @@ impl<S: Simd, T: Float> Walker<S, T> {
 
     /// The distance from x to y in each of the first `lengths.len()` lanes. Lane l of y ends at `lengths[l]`.
     #[inline(never)]
-    pub(crate) fn walk(&mut self, x: &[T::Lanes<S>], y: &[T::Lanes<S>], lengths: &[usize]) -> T::Lanes<S> {
+    pub(crate) fn walk(
+        &mut self,
+        x: &[T::Lanes<S>],
+        y: &[T::Lanes<S>],
+        lengths: &[usize],
+        watch: Watch,
+    ) -> Result<T::Lanes<S>, Cancelled> {
         match self.metric {
             Metric::Euclidean => unreachable!("the Euclidean distance needs no alignment"),
-            Metric::Dtw => self.follow(Dtw, x, y, lengths),
-            Metric::Wdtw { g } => self.follow(Wdtw { g, rescaled: self.rescaled }, x, y, lengths),
-            Metric::Adtw { warp_penalty } => self.follow(Adtw { warp_penalty }, x, y, lengths),
-            Metric::Erp { g } => self.follow(Erp { g }, x, y, lengths),
-            Metric::Twe { nu, lmbda } => self.follow(Twe { nu, lmbda }, x, y, lengths),
-            Metric::Msm { c } => self.follow(Msm { c }, x, y, lengths),
+            Metric::Dtw => self.follow(Dtw, x, y, lengths, watch),
+            Metric::Wdtw { g } => self.follow(Wdtw { g, rescaled: self.rescaled }, x, y, lengths, watch),
+            Metric::Adtw { warp_penalty } => self.follow(Adtw { warp_penalty }, x, y, lengths, watch),
+            Metric::Erp { g } => self.follow(Erp { g }, x, y, lengths, watch),
+            Metric::Twe { nu, lmbda } => self.follow(Twe { nu, lmbda }, x, y, lengths, watch),
+            Metric::Msm { c } => self.follow(Msm { c }, x, y, lengths, watch),
         }
     }
 
@@ -72,23 +96,52 @@ impl<S: Simd, T: Float> Walker<S, T> {
         x: &[T::Lanes<S>],
         y: &[T::Lanes<S>],
         lengths: &[usize],
-    ) -> T::Lanes<S> {
+        watch: Watch,
+    ) -> Result<T::Lanes<S>, Cancelled> {
         self.table.band.fit(self.simd, rule, x.len(), lengths);
         let width = self.table.band.last_diagonal().min(y.len());
         self.table.ceiling = None;
         if self.table.band.radius > 0 && width >= WIDE {
-            self.table.ceiling = Some(self.ceiling(rule, x, y, lengths));
+            self.table.ceiling = Some(self.ceiling(rule, x, y, lengths, watch)?);
         }
+        let row_cells = width + 1;
+        let mut rows_done = 0;
+        while (x.len() - rows_done).saturating_mul(row_cells) > STAGE_CELLS {
+            let stage_end = rows_done + STAGE_CELLS.div_ceil(row_cells).next_multiple_of(STAGE_ROWS);
+            if stage_end >= x.len() {
+                break;
+            }
+            self.fill(rule, x, y, rows_done..stage_end);
+            rows_done = stage_end;
+            watch.check()?;
+        }
+        self.unwatched_cells += (x.len() - rows_done) * row_cells;
+        if self.unwatched_cells > STAGE_CELLS {
+            self.unwatched_cells = 0;
+            watch.check()?;
+        }
+        Ok(self.fill(rule, x, y, rows_done..x.len()))
+    }
+
+    /// Walks some rows of the table; see [`Table::fill`].
+    #[inline(never)]
+    fn fill<R: Rule>(
+        &mut self,
+        rule: R,
+        x: &[T::Lanes<S>],
+        y: &[T::Lanes<S>],
+        rows: Range<usize>,
+    ) -> T::Lanes<S> {
         let table = &mut self.table;
         if table.band.fences.is_empty() {
             self.simd.vectorize(
                 #[inline(always)]
-                || table.fill::<R, false>(rule, x, y),
+                || table.fill::<R, false>(rule, x, y, rows),
             )
         } else {
             self.simd.vectorize(
                 #[inline(always)]
-                || table.fill::<R, true>(rule, x, y),
+                || table.fill::<R, true>(rule, x, y, rows),
             )
         }
     }
@@ -100,16 +153,17 @@ impl<S: Simd, T: Float> Walker<S, T> {
         x: &[T::Lanes<S>],
         y: &[T::Lanes<S>],
         lengths: &[usize],
-    ) -> T::Lanes<S> {
+        watch: Watch,
+    ) -> Result<T::Lanes<S>, Cancelled> {
         let new_scout = || Box::new(Self::new(self.simd, self.metric, Window::Steps(0)));
         let scout = self.scout.get_or_insert_with(new_scout);
-        let mut ceilings = scout.follow(rule, x, y, lengths);
+        let mut ceilings = scout.follow(rule, x, y, lengths, watch)?;
         let (used, unused) = ceilings.as_mut_slice().split_at_mut(lengths.len());
         for ceiling in used {
             let distance: f64 = (*ceiling).into();
             *ceiling = T::from_f64(R::COST_PER_DISTANCE * distance + UNDERFLOW);
         }
         unused.fill(T::from_f64(BELOW_EVERY_COST));
-        ceilings
+        Ok(ceilings)
     }
 }

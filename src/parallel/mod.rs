@@ -1,20 +1,25 @@
 //! Threads, cancellation and progress.
 
+mod crew;
 mod pool;
+mod watch;
 
 use std::cell::Cell;
 use std::fmt;
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{LazyLock, Mutex};
 use std::time::{Duration, Instant};
 
+use self::crew::{Crew, Step};
 use self::pool::pool;
+pub(crate) use self::watch::{Cancelled, Watch};
 use crate::{Error, Result, SimdLevel};
 
 const MAX_THREADS: usize = 1024;
 /// A job estimated below this many nanoseconds costs less than waking another thread for it.
 const TINY_JOB: f64 = 100_000.0;
+/// A job estimated below this many nanoseconds ends too soon to be worth cancelling in its last tasks.
+const SHORT_JOB: f64 = 5e6;
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 /// How far a long call has come.
@@ -82,9 +87,6 @@ impl Default for Context<'_> {
         Self::new(*THREADS)
     }
 }
-
-/// Takes the next task and does it. It gives the task's number and outcome, or `None` if none is left.
-type Step<'a> = dyn Fn() -> Option<(usize, Result<()>)> + Sync + 'a;
 
 impl<'a> Context<'a> {
     /// A context with this many threads, the calling one among them.
@@ -162,20 +164,31 @@ impl<'a> Context<'a> {
     /// Runs `work` on every task. `cost` is a rough total in nanoseconds.
     ///
     /// The calling thread takes tasks like any other and polls the monitor between them, so a task should
-    /// last well under a second. Of several errors, the earliest task's is returned.
+    /// last well under a second; if it may not, use [`Self::run_watched`]. Of several errors, the earliest
+    /// task's is returned.
     pub(crate) fn run<T>(
         &self,
         cost: f64,
         tasks: impl IntoIterator<Item = T, IntoIter: Send>,
         work: impl Fn(T) -> Result<()> + Sync,
     ) -> Result<()> {
+        self.run_watched(cost, tasks, |task, _| work(task))
+    }
+
+    /// As [`Self::run`], for tasks of any length. Each must check its [`Watch`] as it goes.
+    pub(crate) fn run_watched<T>(
+        &self,
+        cost: f64,
+        tasks: impl IntoIterator<Item = T, IntoIter: Send>,
+        work: impl Fn(T, Watch) -> Result<()> + Sync,
+    ) -> Result<()> {
         let tasks = tasks.into_iter();
         let most_tasks = tasks.size_hint().1.unwrap_or(usize::MAX);
         let threads = if cost < TINY_JOB { 1 } else { self.threads.min(most_tasks).min(self.limit.get()) };
         let queue = Mutex::new(tasks.enumerate());
-        self.drain(threads, &|| {
+        self.drain(threads, cost, &|watch| {
             let (number, task) = queue.lock().expect("no task panicked").next()?;
-            Some((number, work(task)))
+            Some((number, work(task, watch)))
         })
     }
 
@@ -195,33 +208,17 @@ impl<'a> Context<'a> {
         Ok(results.into_iter().map(|result| result.expect("every task was done")).collect())
     }
 
-    fn drain(&self, threads: usize, step: &Step) -> Result<()> {
-        let stop = AtomicBool::new(false);
-        let failures = Mutex::new(Vec::new());
-        let take_tasks = |poll: &dyn Fn() -> Result<()>| {
-            while !stop.load(Relaxed) {
-                let Some((number, outcome)) = step() else { break };
-                if let Err(error) = outcome.and_then(|()| poll()) {
-                    stop.store(true, Relaxed);
-                    failures.lock().expect("no task panicked").push((number, error));
-                }
-            }
-        };
+    fn drain(&self, threads: usize, cost: f64, step: &Step) -> Result<()> {
+        let crew = Crew::new(step);
         let helpers = if threads > 1 { pool(self.threads - 1) } else { None };
         match helpers {
-            None => take_tasks(&|| self.poll()),
-            Some(helpers) => helpers.in_place_scope(|scope| {
-                for _ in 1..threads {
-                    scope.spawn(|_| take_tasks(&|| Ok(())));
-                }
-                take_tasks(&|| self.poll());
-            }),
+            None => crew.lead(self),
+            Some(helpers) => {
+                let is_long = cost >= SHORT_JOB && self.monitor.is_some();
+                crew.lead_helpers(&helpers, threads - 1, is_long, self);
+            }
         }
-        let failures = failures.into_inner().expect("no task panicked");
-        match failures.into_iter().min_by_key(|(number, _)| *number) {
-            Some((_, error)) => Err(error),
-            None => Ok(()),
-        }
+        crew.outcome()
     }
 }
 

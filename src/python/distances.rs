@@ -13,6 +13,8 @@ use crate::{Float, Metric, Window};
 
 /// A pair of fewer cells than this keeps the GIL, since taking it back can cost more than the pair does.
 const SHORT_PAIR_CELLS: usize = 100_000;
+/// A pair with more cells than this in its band is left to [`pairwise_distances`], which Ctrl-C can stop.
+const LONG_PAIR_CELLS: f64 = 2e7;
 
 /// A distance with its band.
 #[derive(Clone, Copy)]
@@ -54,7 +56,7 @@ fn window_setting(window: &Bound<PyAny>) -> PyResult<Value> {
     }
 }
 
-/// `None` unless `x` and `y` are plain, aligned arrays, both float32 or both float64.
+/// `None` unless `x` and `y` are plain, aligned arrays, both float32 or both float64, and not very long.
 #[pyfunction]
 pub(super) fn distance(
     x: &Bound<PyAny>,
@@ -68,7 +70,7 @@ pub(super) fn distance(
     Ok(found.transpose()?)
 }
 
-/// `None` unless both are plain arrays of `T`, of one or two dimensions.
+/// `None` unless both are plain arrays of `T`, of one or two dimensions, and not very long.
 fn distance_as<T: Float + Element>(
     x: &Bound<PyAny>,
     y: &Bound<PyAny>,
@@ -81,8 +83,14 @@ fn distance_as<T: Float + Element>(
     let y = as_case(&y)?;
     let cells = if measure.metric == Metric::Euclidean { x.len() } else { x.len() * y.ncols() };
     let job = || crate::distance(x, y, measure.metric, measure.window);
-    let found = if cells < SHORT_PAIR_CELLS { job() } else { py.detach(job) };
-    Some(found.map(Into::into))
+    if cells < SHORT_PAIR_CELLS {
+        return Some(job().map(Into::into));
+    }
+    let band_cells = x.nrows() as f64 * measure.window.cells(x.ncols(), y.ncols());
+    if measure.metric != Metric::Euclidean && band_cells > LONG_PAIR_CELLS {
+        return None;
+    }
+    Some(py.detach(job).map(Into::into))
 }
 
 /// An aligned `ndarray` of `T`. A subclass, such as a masked array, may mean something else by its values.

@@ -7,7 +7,7 @@ use ndarray::ArrayViewMut2;
 
 use super::{Fitted, Job};
 use crate::error::Message;
-use crate::parallel::ranges;
+use crate::parallel::{Watch, ranges};
 use crate::series::{Batch, Chunk, Layout, PlacedBatch, Prepared};
 use crate::simd::{MAX_LANES, all_finite};
 use crate::{Context, Result};
@@ -74,7 +74,7 @@ fn apply_to_chunk(requests: Vec<Request>, chunk: &Chunk, layout: Layout, context
         }
     }
     let level = context.level();
-    let outcome = context.run(cost, tasks, |task| task.run(level));
+    let outcome = context.run_watched(cost, tasks, |task, watch| task.run(level, watch));
     outcome.map_err(|error| error.renumbered(|row| chunk.first + row))
 }
 
@@ -99,9 +99,10 @@ struct Task<'a> {
 
 impl Task<'_> {
     /// An error names a row of the chunk.
-    fn run(mut self, level: Level) -> Result<()> {
+    fn run(mut self, level: Level, watch: Watch) -> Result<()> {
         let batch = &self.placed.batch;
-        self.fitted.run(level, Job { part: self.part, batch, cases: self.cases.clone(), out: &mut self.out });
+        let job = Job { part: self.part, batch, cases: self.cases.clone(), out: &mut self.out, watch };
+        self.fitted.run(level, job);
         for (case, features) in self.cases.zip(self.out) {
             if !dispatch!(level, _ => all_finite(features)) {
                 let message = Message::new("has values so large that the features overflow; check its unit");

@@ -7,6 +7,7 @@ use ndarray::ArrayViewMut2;
 
 use super::{Method, ScalingKind};
 use crate::arrays::Arrays;
+use crate::parallel::Watch;
 use crate::series::{Batch, Layout, Prepared};
 use crate::{Context, Result};
 
@@ -114,6 +115,8 @@ pub(crate) struct Job<'a, 'out> {
     pub cases: Range<usize>,
     /// Where each one's features go. They hold old values, so all must be written.
     pub out: &'a mut [&'out mut [f32]],
+    /// A job that can last a second checks this as it goes, and returns at once when told to stop.
+    pub watch: Watch<'a>,
 }
 
 impl Job<'_, '_> {

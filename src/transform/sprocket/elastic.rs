@@ -30,6 +30,7 @@ impl FittedSprocket {
         let count = self.prototypes.count;
         let length = job.batch.length;
         let lengths = [length; MAX_LANES];
+        let watch = job.watch;
 
         let zero = S::f32s::splat(simd, 0.0);
         let size = length.next_multiple_of(S::f32s::LEN);
@@ -51,8 +52,9 @@ impl FittedSprocket {
                     self.activate_lanes(simd, lanes, job.batch, |_| case, &mut scratch, &mut of_case);
                     let features = job.row(case);
                     for (prototype, of_prototype) in block.clone().zip(of_prototypes.chunks_exact(size)) {
-                        let distances =
-                            walker.walk(&of_prototype[..length], &of_case[..length], &lengths[..lanes.len()]);
+                        let lengths = &lengths[..lanes.len()];
+                        let walked = walker.walk(&of_prototype[..length], &of_case[..length], lengths, watch);
+                        let Ok(distances) = walked else { return };
                         for (lane, distance) in lanes.iter().zip(distances.as_slice()) {
                             let column = (lane.kernel - part.kernels.start) * count + prototype;
                             features[column] += distance;
