@@ -150,7 +150,7 @@ impl Model {
     pub fn predict_proba(&self, source: &dyn Source, context: &Context) -> Result<Array2<f64>> {
         ensure!(!self.classes.is_empty(), "this model is a regressor; its predictions are its scores");
         let scores = self.scores(source, context)?;
-        Ok(self.vote.probabilities(scores.view()))
+        self.vote.probabilities(scores.view(), context)
     }
 
     /// Each case's most probable class.

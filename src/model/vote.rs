@@ -2,7 +2,7 @@
 
 use ndarray::{Array2, ArrayView2};
 
-use super::calibrate::{Truth, probabilities, scores_of, softmax_factor};
+use super::calibrate::{Truth, probabilities, probabilities_in_blocks, scores_of, softmax_factor};
 use crate::{Context, Result};
 
 /// The priors count for this many cases, which holds the weights near them on a small training set.
@@ -91,8 +91,9 @@ impl Vote {
     }
 
     /// A classifier's probabilities, from its pooled scores.
-    pub(super) fn probabilities(&self, scores: ArrayView2<f64>) -> Array2<f64> {
-        probabilities(scores, self.factor.expect("only a classifier is asked for probabilities"))
+    pub(super) fn probabilities(&self, scores: ArrayView2<f64>, context: &Context) -> Result<Array2<f64>> {
+        let factor = self.factor.expect("only a classifier is asked for probabilities");
+        probabilities_in_blocks(scores, factor, context)
     }
 }
 

@@ -6,7 +6,7 @@ use ndarray::aview1;
 use super::left_out::{Form, solve};
 use super::products::{Centred, Precision};
 use super::{Cases, Fit, Validation};
-use crate::allocate::zeroed;
+use crate::allocate::{zeroed, zeros};
 use crate::{Context, Result};
 
 struct ByCases {
@@ -62,7 +62,11 @@ pub(super) fn by_cases(
     });
     let solution = solve(gram, t, &ByCases { u, sigma }, &roots, validation, alphas, context)?;
 
-    let mut coefficients = Mat::zeros(means.len(), target_means.len());
-    z.add_transposed_product(coefficients.as_mut(), solution.unknowns.as_ref(), context)?;
-    Ok(Fit::new(&solution, coefficients.as_ref(), means, &target_means, cases.targets))
+    // With many targets this is the largest array of the fit. It is first touched by the tasks that fill it,
+    // which can be cancelled, and is never copied.
+    let mut coefficients = zeros(target_means.len(), means.len())?;
+    let entries = coefficients.as_slice_mut().expect("the layout is standard");
+    let by_feature = MatMut::from_column_major_slice_mut(entries, means.len(), target_means.len());
+    z.add_transposed_product(by_feature, solution.unknowns.as_ref(), context)?;
+    Ok(Fit::new(&solution, coefficients, means, &target_means, cases.targets))
 }

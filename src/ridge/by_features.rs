@@ -1,6 +1,7 @@
 //! Ridge with one unknown for each feature. `mod.rs` has the derivation.
 
 use super::left_out::{Form, solve};
+use super::matrix::to_array;
 use super::{Cases, Fit, Moments, Validation};
 use crate::{Context, Result};
 
@@ -52,5 +53,6 @@ pub(crate) fn from_moments(
         ByFeatures { sample, roots: &roots, means: &means, target_means, total_weight: central.weight };
     let solution =
         solve(central.square, central.cross.to_owned(), &form, &roots, validation, alphas, context)?;
-    Ok(Fit::new(&solution, solution.unknowns.as_ref(), &means, target_means, sample.targets))
+    let coefficients = to_array(solution.unknowns.transpose());
+    Ok(Fit::new(&solution, coefficients, &means, target_means, sample.targets))
 }

@@ -86,8 +86,12 @@ pub(super) fn solve(
 
     // Dividing by the size of the right side keeps the squares in range for targets in any unit.
     let scale = right.norm_max().max(f64::MIN_POSITIVE).recip();
-    let errors = residuals.outer_iter().map(|found| squared_error(found, scale, validation.importance));
-    let usable = errors.enumerate().filter(|(_, error)| !error.is_nan());
+    let mut errors = Vec::new();
+    for found in residuals.outer_iter() {
+        errors.push(squared_error(found, scale, validation.importance));
+        context.poll()?;
+    }
+    let usable = errors.into_iter().enumerate().filter(|(_, error)| !error.is_nan());
     let Some((best, _)) = usable.min_by(|a, b| a.1.total_cmp(&b.1)) else {
         let problem = "are all lost in rounding; use larger ones, or less extreme weights and values";
         return Err(bad_parameter("alphas", problem));
@@ -165,6 +169,7 @@ impl Trial<'_> {
                     out[(candidate, case, target)] = residuals[(target, probe)] / self.roots[case];
                 }
             }
+            context.poll()?;
         }
         Ok(())
     }

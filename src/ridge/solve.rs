@@ -1,12 +1,10 @@
 //! Checking a ridge problem, and choosing the form to solve it in.
 
-use faer::MatRef;
 use ndarray::{Array2, ArrayView2, aview1};
 
 use super::band::factor_bytes;
 use super::by_cases::by_cases;
 use super::left_out::{Solution, WAVE};
-use super::matrix::to_array;
 use super::products::Precision;
 use super::{Cases, Linear, Moments, Validation, from_moments};
 use crate::allocate::zeroed;
@@ -28,15 +26,14 @@ pub struct Fit {
 }
 
 impl Fit {
-    /// `coefficients` are (features, targets), and act on the features less their `means`.
+    /// `coefficients` are (targets, features), and act on the features less their `means`.
     pub(super) fn new(
         solution: &Solution,
-        coefficients: MatRef<f64>,
+        coefficients: Array2<f64>,
         means: &[f64],
         target_means: &[f64],
         targets: ArrayView2<f64>,
     ) -> Self {
-        let coefficients = to_array(coefficients.transpose());
         let intercepts = &aview1(target_means) - coefficients.dot(&aview1(means));
         let left_out = &targets - &solution.residuals;
         Self { linear: Linear { coefficients, intercepts }, alpha: solution.alpha, left_out }
