@@ -89,3 +89,23 @@ def test_a_setting_of_the_wrong_type(model, message):
     error = raised(model.fit, *waves())
     assert str(error) == message
     assert error.parameter == message.split()[0]
+
+
+@pytest.mark.parametrize(
+    ("settings", "arguments"),
+    [
+        ({"window": -1}, {"window": -1}),
+        ({"window": 1.5}, {"window": 1.5}),
+        ({"window": "wide"}, {"window": "wide"}),
+        ({"distance": "lcss"}, {"metric": "lcss"}),
+        ({"distance": {"msm": 4, "lcss": 4}}, {"metric": "lcss"}),
+        ({"distance_params": {"c": -1}}, {"c": -1}),
+        ({"distance_params": {"g": 1}}, {"g": 1}),
+    ],
+    ids=str,
+)
+def test_a_bad_distance_reads_the_same_on_an_estimator(settings, arguments):
+    expected = raised(lambda: st.distance([1], [2], **arguments))
+    for model in (st.Sprocket(**settings), st.SprocketClassifier(**settings)):
+        error = raised(model.fit, *waves())
+        assert (str(error), error.parameter) == (str(expected), expected.parameter)

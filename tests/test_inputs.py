@@ -234,7 +234,7 @@ def test_a_bad_parameter_is_named(parameter):
     name = next(iter(parameter))
     with pytest.raises(
         (ValueError, TypeError),
-        match={"distance": "distance|n_kernels|mix"}.get(name, name.removesuffix("_params")),
+        match={"distance": "distance|n_kernels|mix", "distance_params": "^g is not"}.get(name, name),
     ):
         st.SprocketClassifier(**parameter).fit(*waves())
 

@@ -13,6 +13,7 @@ use serde_json::{Map, Value};
 use serde_path_to_error::Segment;
 
 use super::errors::Fields;
+use crate::{Error, Metric, Window};
 
 /// Reads the argument `name`. An error names the innermost field at fault, or else the argument.
 pub(super) fn settings<T: DeserializeOwned>(name: &str, json: &str) -> PyResult<T> {
@@ -20,14 +21,40 @@ pub(super) fn settings<T: DeserializeOwned>(name: &str, json: &str) -> PyResult<
         serde_json::from_str(json).map_err(|error| PyValueError::new_err(error.to_string()))?;
     serde_path_to_error::deserialize(Setting(&value)).map_err(|error| {
         let mut parameter = name;
+        let mut at_fault = &value;
         for segment in error.path() {
-            if let Segment::Map { key } = segment {
-                parameter = key;
+            match segment {
+                Segment::Map { key } => {
+                    parameter = key;
+                    at_fault = &at_fault[key];
+                }
+                Segment::Enum { variant } => at_fault = &at_fault[variant],
+                Segment::Seq { index } => at_fault = &at_fault[index],
+                Segment::Unknown => {}
             }
+        }
+        if let Some(refusal) = refusal(parameter, at_fault) {
+            return refusal.into();
         }
         let problem = error.inner().to_string();
         Fields { problem, parameter: Some(parameter.into()), ..Fields::default() }.into()
     })
+}
+
+/// The crate's own error, for a setting that it checks as it is read. serde passes on only the text of such
+/// an error, so the check is made again to get its fields.
+fn refusal(parameter: &str, value: &Value) -> Option<Error> {
+    match parameter {
+        "window" => Window::try_from(value.clone()).err(),
+        "distance" | "mix" => {
+            let mut parameters = Vec::new();
+            for (name, number) in value["parameters"].as_object()? {
+                parameters.push((name, number.as_f64()?));
+            }
+            Metric::named(value["name"].as_str()?, parameters).err()
+        }
+        _ => None,
+    }
 }
 
 /// What is wrong with a setting. It goes on from the setting's name.
