@@ -67,3 +67,12 @@ def test_two_worker_processes_and_the_loss_of_one():
     )
     assert found["workers left"] == 1
     assert max(found["fit"], found["after a loss"]) < 1e-3
+
+
+def test_a_transformer_sees_the_lengths_of_cases_outside_its_sample():
+    X = waves(5_000, 1, 12)[0]
+    X[5, :, 6:] = np.nan  # The sample skips this case.
+    spread = st.dask.fit(st.Hydra(2, random_state=0), da.from_array(X, 1_000))
+    local = st.Hydra(2, random_state=0).fit(X)
+    assert spread.transform([X[0, :, :9]]).shape == (1, local.n_features_out_)
+    assert_array_equal(spread.transform(X[5:6]), spread.transform([X[5, :, :6]]))

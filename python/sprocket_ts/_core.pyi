@@ -5,6 +5,8 @@ from typing import Any, Self, TypeAlias, final
 import numpy as np
 from numpy.typing import NDArray
 
+from ._input import CaseList
+
 __all__ = [
     "DEFAULT_MAX_MEMORY",
     "VERSION",
@@ -25,7 +27,7 @@ __all__ = [
 ]
 
 _Floats: TypeAlias = NDArray[np.float64]
-_Series: TypeAlias = NDArray[Any] | tuple[NDArray[Any], list[int]]
+_Series: TypeAlias = NDArray[Any] | tuple[NDArray[Any], list[int]] | CaseList
 _Targets: TypeAlias = tuple[str, NDArray[np.uint32]] | _Floats
 _Run: TypeAlias = tuple[int, Callable[[int, int], None] | None]
 _Path: TypeAlias = str | PathLike[str]

@@ -10,6 +10,7 @@ from sklearn.utils.validation import column_or_1d
 
 from ._errors import InputError, bad_parameter
 from ._input import Array, as_numbers
+from ._masks import find_masked
 
 ClassWeight: TypeAlias = Mapping[Any, float] | str | None
 
@@ -26,9 +27,18 @@ def _require(y: Any) -> None:
         raise InputError("fit requires y to be passed, but the target y is None")
 
 
+def _refuse_masked(values: Any, what: str) -> None:
+    """Checks that none of `values`, which has an item for each case, is masked."""
+    masked = find_masked(values)
+    if masked is not None and masked.ndim > 0:
+        case = int(np.nonzero(masked)[0][0])
+        raise InputError(f"has a masked {what}; drop that case", case=case)
+
+
 def _as_column(y: Any) -> Array:
     """The labels as a 1-D array."""
     _require(y)
+    _refuse_masked(y, "label")
     if isinstance(y, list | tuple):
         is_text = [isinstance(label, str) for label in y]
         if any(is_text) and not all(is_text):
@@ -119,6 +129,7 @@ def class_weight_setting(class_weight: Any) -> Any:
 def as_values(y: Any) -> Array:
     """Regression targets as float64, with one or two dimensions."""
     _require(y)
+    _refuse_masked(y, "target")
     values = as_numbers(y, "y").astype(np.float64)
     if values.ndim not in (1, 2) or not values.size:
         raise InputError(f"must be (cases,) or (cases, targets), but has shape {values.shape}", parameter="y")
@@ -129,6 +140,7 @@ def as_weights(sample_weight: Any) -> Array | None:
     """The cases' weights as contiguous float64. The crate checks their values."""
     if sample_weight is None:
         return None
+    _refuse_masked(sample_weight, "weight")
     weights = as_numbers(sample_weight, "sample_weight").astype(np.float64, order="C")
     if weights.ndim != 1:
         raise InputError(f"must be (cases,), but has shape {weights.shape}", parameter="sample_weight")

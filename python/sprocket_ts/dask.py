@@ -21,6 +21,7 @@ from sklearn.utils.validation import check_is_fitted
 from . import _core
 from ._errors import InputError
 from ._input import Array, for_model
+from ._masks import masks_to_nan
 from ._models import Model
 from ._runtime import ONE_THREAD, quiet_run
 from ._targets import as_weights
@@ -36,7 +37,7 @@ _SAMPLE = 4096
 
 def _whole_cases(X: Any) -> Any:
     """`X` as a Dask array of known shape, chunked along the cases alone."""
-    X = da.asarray(X)
+    X = da.asarray(masks_to_nan(X))
     if np.isnan(X.shape).any():
         X = X.copy().compute_chunk_sizes()
     if X.ndim not in (2, 3) or not X.size:

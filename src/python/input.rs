@@ -1,13 +1,16 @@
 //! NumPy arrays as the crate's input, borrowed where they lie.
 
 use numpy::ndarray::{ArrayView2, Axis};
+use numpy::prelude::*;
 use numpy::{
-    Element, PyReadonlyArray1, PyReadonlyArray2, PyReadonlyArray3, PyReadonlyArrayDyn, PyUntypedArrayMethods,
+    Element, PyArray3, PyReadonlyArray1, PyReadonlyArray2, PyReadonlyArray3, PyReadonlyArrayDyn,
+    PyUntypedArray,
 };
 use pyo3::prelude::*;
 
+use super::raw::RawArray;
 use super::settings::settings;
-use crate::{Source, Targets, Value};
+use crate::{Result, Source, Targets, Value};
 
 impl Value for half::f16 {
     fn to_f64(self) -> f64 {
@@ -31,24 +34,73 @@ fn split<'a, T: Element>(ragged: &'a Ragged<T>) -> Vec<ArrayView2<'a, T>> {
     cases
 }
 
-/// Calls `job` with `series`: an aligned 3-D array of any real type, or ragged float cases.
-pub(super) fn with_source<T>(
-    series: &Bound<PyAny>,
-    job: impl FnOnce(&dyn Source) -> PyResult<T>,
-) -> PyResult<T> {
+/// A (cases, channels, length) array that stays borrowed for as long as it is read.
+trait Held {
+    fn source(&self) -> PyResult<Box<dyn Source + '_>>;
+}
+
+impl<T: Element + Value> Held for PyReadonlyArray3<'_, T> {
+    fn source(&self) -> PyResult<Box<dyn Source + '_>> {
+        Ok(Box::new(self.as_array()))
+    }
+}
+
+impl Held for RawArray<'_> {
+    fn source(&self) -> PyResult<Box<dyn Source + '_>> {
+        Ok(Box::new(RawArray::source(self)?))
+    }
+}
+
+/// Borrows a 3-D array of any real type. A subclass, such as a masked array, is never taken for a plain one.
+fn hold<'py>(array: &Bound<'py, PyAny>) -> PyResult<Box<dyn Held + 'py>> {
     macro_rules! try_types {
         ($($type:ty)*) => {$(
-            if let Ok(array) = series.extract::<PyReadonlyArray3<$type>>() {
-                return job(&array.as_array());
+            if let Ok(array) = array.cast_exact::<PyArray3<$type>>() && array.is_aligned() {
+                return Ok(Box::new(array.try_readonly()?));
             }
         )*};
     }
     try_types!(f64 f32 i64 i32 i16 i8 u64 u32 u16 u8 half::f16);
+    Ok(Box::new(RawArray::new(array)?))
+}
+
+/// Sources of one case each.
+struct CaseList<'a>(Vec<Box<dyn Source + 'a>>);
+
+impl Source for CaseList<'_> {
+    fn cases(&self) -> usize {
+        self.0.len()
+    }
+
+    fn extent(&self, case: usize) -> (usize, usize) {
+        self.0[case].extent(0)
+    }
+
+    fn read(&self, case: usize, channel: usize, start: usize, out: &mut [f64]) -> Result<()> {
+        self.0[case].read(0, channel, start, out)
+    }
+}
+
+/// Calls `job` with `series`: a 3-D array of any real type, ragged float cases, or Python's `CaseList`.
+pub(super) fn with_source<T>(
+    series: &Bound<PyAny>,
+    job: impl FnOnce(&dyn Source) -> PyResult<T>,
+) -> PyResult<T> {
+    if series.is_instance_of::<PyUntypedArray>() {
+        return job(&*hold(series)?.source()?);
+    }
     if let Ok(ragged) = series.extract::<Ragged<f32>>() {
         return job(&split(&ragged));
     }
-    let ragged = series.extract::<Ragged<f64>>()?;
-    job(&split(&ragged))
+    if let Ok(ragged) = series.extract::<Ragged<f64>>() {
+        return job(&split(&ragged));
+    }
+    let mut held = Vec::new();
+    for case in series.call_method0("views")?.try_iter()? {
+        held.push(hold(&case?)?);
+    }
+    let cases = held.iter().map(|case| case.source()).collect::<PyResult<_>>()?;
+    job(&CaseList(cases))
 }
 
 /// One series, of one or two dimensions, as (channels, length).

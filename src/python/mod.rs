@@ -6,6 +6,7 @@ mod errors;
 mod functions;
 mod input;
 mod models;
+mod raw;
 mod settings;
 mod stream;
 
