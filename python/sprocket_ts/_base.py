@@ -12,19 +12,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _core
 from ._errors import InputError
-from ._input import Array, Ragged, Series, for_model
+from ._input import Array, Series, for_model
 from ._runtime import Run, Seed, running, to_json
+from ._wide import Columns, check_order, column_names
 
 _DTYPES = {"F32": np.float32, "F64": np.float64, "U32": np.uint32}
-
-
-def column_names(X: Any) -> Array | None:
-    """The names of a wide table's columns, by scikit-learn's rules."""
-    if not hasattr(X, "columns"):
-        return None
-    probe = BaseEstimator()
-    validate_data(probe, X, skip_check_array=True, ensure_2d=False)
-    return getattr(probe, "feature_names_in_", None)
 
 
 class SeriesEstimator(BaseEstimator):  # type: ignore[misc]
@@ -36,6 +28,7 @@ class SeriesEstimator(BaseEstimator):  # type: ignore[misc]
     n_features_in_: int
     n_channels_: int
     _any_length: bool
+    _columns: Columns | None = None
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -46,19 +39,20 @@ class SeriesEstimator(BaseEstimator):  # type: ignore[misc]
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "n_channels_")
 
-    def _set_shape(self, channels: int, length: int, any_length: bool, names: Any) -> None:
-        """Records the shape of the training series, and the `names` of a wide table's columns."""
+    def _set_shape(self, channels: int, length: int, any_length: bool, columns: Columns | None) -> None:
+        """Records the shape of the training series, and their `columns` if they were a wide table."""
         self.n_channels_ = channels
         self.n_features_in_ = length
         self._any_length = any_length
+        self._columns = columns
         if hasattr(self, "feature_names_in_"):
             delattr(self, "feature_names_in_")
-        if names is not None and not any_length:
-            self.feature_names_in_ = np.asarray(names, dtype=object)
+        if columns is not None and columns.are_text and not any_length:
+            self.feature_names_in_ = np.asarray(columns.names, dtype=object)
 
     def _other_width(self, series: Series) -> str | None:
         """scikit-learn's words for a table of another width than in `fit`, if that is what this is."""
-        if self._any_length or isinstance(series, Ragged):
+        if self._any_length or not isinstance(series, np.ndarray):
             return None
         _, channels, length = series.shape
         expected = self.n_features_in_
@@ -73,6 +67,8 @@ class SeriesEstimator(BaseEstimator):  # type: ignore[misc]
             check_is_fitted(self)
         if hasattr(self, "feature_names_in_"):
             validate_data(self, X, reset=False, skip_check_array=True, ensure_2d=False)
+        elif self._columns is not None and hasattr(X, "columns"):
+            check_order(X, self._columns.names)
         series = for_model(X)
         try:
             with running(self.n_jobs, self.verbose, task) as run:
@@ -117,7 +113,10 @@ class NativeEstimator(SeriesEstimator):
         self.channel_names_ = facts["metadata"]["channel_names"]
         layout = facts["layout"]
         any_length = layout["lengths"] is not None
-        self._set_shape(layout["channels"], layout["length"], any_length, notes.get("columns"))
+        columns = None
+        if notes.get("columns") is not None:
+            columns = Columns(notes["columns"], notes.get("columns_are_text", True))
+        self._set_shape(layout["channels"], layout["length"], any_length, columns)
         return self
 
     def _set_outputs(self, facts: dict[str, Any], notes: dict[str, Any]) -> None:
@@ -136,4 +135,9 @@ class NativeEstimator(SeriesEstimator):
     def _fit_notes(self, X: Any) -> dict[str, Any]:
         """Notes on a fit, with the parameters that the crate's settings would not give back as they were."""
         unset = {name: None for name in self._get_param_names() if getattr(self, name) is None}
-        return {"class": type(self).__name__, "columns": column_names(X), "params": unset}
+        notes: dict[str, Any] = {"class": type(self).__name__, "columns": None, "params": unset}
+        columns = column_names(X)
+        if columns is not None:
+            notes["columns"] = columns.names
+            notes["columns_are_text"] = columns.are_text
+        return notes

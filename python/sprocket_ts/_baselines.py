@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import ClassifierMixin
 
 from . import _core
-from ._base import SeriesEstimator, column_names
+from ._base import SeriesEstimator
 from ._distances import distance, pairwise_distances
 from ._docstrings import documented
 from ._errors import InputError, bad_parameter
@@ -15,6 +15,7 @@ from ._input import Array, Series, as_series, count_cases, for_model, slice_case
 from ._runtime import ONE_THREAD, Seed, count_threads, draw_seed, is_whole, quiet_run, to_json
 from ._targets import ClassWeight, Labels, as_weights, class_targets, class_weight_setting, encode_labels
 from ._transformers import QUANT, Quant
+from ._wide import column_names
 
 # The distances or features held at once while predicting.
 _CHUNK_VALUES = 4_000_000
@@ -100,6 +101,7 @@ class QuantClassifier(_Baseline):
         quant = Quant(
             normalize=self.normalize, lengths=self.lengths, n_jobs=self.n_jobs, verbose=self.verbose
         )
+        quant.set_params(random_state=0)  # It uses no seed, so it must not draw one from NumPy.
         try:
             features = quant.fit(series).transform(series)
         except InputError as error:
