@@ -13,7 +13,9 @@ from conftest import output, seeded, waves
 from numpy.testing import assert_array_equal
 from sklearn.base import clone
 from sklearn.model_selection import cross_val_predict
+from sprocket_ts import _core
 from sprocket_ts._runtime import count_threads
+from threadpoolctl import threadpool_limits
 
 SETUP = """
 import numpy as np, sprocket_ts as st
@@ -64,13 +66,25 @@ def global_random_state():
     return key.tolist(), position
 
 
-@pytest.mark.parametrize("random_state", [1, None])
-def test_global_state_is_left_alone(scaled, random_state):
+def test_a_seed_leaves_global_state_alone(scaled):
     state = global_random_state()
     environment = dict(os.environ)
-    output_with_seed(scaled, random_state)
+    output_with_seed(scaled, 1)
     assert global_random_state() == state
     assert dict(os.environ) == environment
+
+
+def test_with_no_seed_one_is_drawn_from_numpy(scaled):
+    np.random.seed(3)  # noqa: NPY002
+    first = output_with_seed(scaled, None)
+    after_a_fit = global_random_state()
+    np.random.seed(3)  # noqa: NPY002
+    assert_array_equal(output_with_seed(scaled, None), first)
+
+    one_draw = np.random.RandomState(3)
+    one_draw.bytes(4)
+    _, key, position, *_ = one_draw.get_state()
+    assert after_a_fit == (key.tolist(), position)
 
 
 def test_another_process_gives_the_same_bits():
@@ -108,6 +122,34 @@ print(count_threads(-1), count_threads(3))"""
         assert count_threads(None) == 3
 
 
+def test_threadpoolctl_limits_the_default_threads():
+    unlimited = count_threads(-1)
+    with threadpool_limits(1):
+        assert count_threads(-1) == 1
+        assert count_threads(3) == 3
+    with threadpool_limits(1, user_api="blas"):
+        assert count_threads(-1) == unlimited
+    assert count_threads(-1) == unlimited
+
+
+def threads_in_workers(workers):
+    return set(joblib.Parallel(workers)(joblib.delayed(count_threads)(-1) for _ in range(4)))
+
+
+@pytest.mark.parametrize("backend", ["loky", "threading"])
+def test_the_workers_of_joblib_share_the_cores(backend):
+    cores = count_threads(-1)
+    with joblib.parallel_config(backend):
+        assert threads_in_workers(1) == {cores}
+        assert max(threads_in_workers(2)) <= max(1, joblib.cpu_count() // 2)
+
+
+def test_the_inner_limit_of_joblib_is_respected():
+    for limit in (1, 2):
+        with joblib.parallel_config("loky", inner_max_num_threads=limit):
+            assert threads_in_workers(2) == {min(limit, _core.default_threads())}
+
+
 @posix
 def test_a_forked_child_works():
     code = """
@@ -120,13 +162,25 @@ with multiprocessing.get_context("fork").Pool(2) as pool:
 
 
 @posix
-@pytest.mark.parametrize("call", ["model.predict(endless)", "st.pairwise_distances(np.zeros((2000, 3000)))"])
+@pytest.mark.parametrize(
+    "call",
+    [
+        "model.predict(endless)",
+        "st.pairwise_distances(np.zeros((2000, 3000)))",
+        "st.distance(long[0], long[1])",
+        "st.distance(long[:, :10**5].repeat(50, axis=0), long[::-1, :10**5].repeat(50, axis=0), 'dtw')",
+        "st.pairwise_distances([long[0, :9], long[0]], [long[1]] * 17, n_jobs=2)",
+        "st.NearestNeighborClassifier().fit(long, [0, 1]).predict(long[:, ::-1])",
+        "st.Sprocket(32, window=None, n_prototypes=1, n_jobs=2).fit_transform(long)",
+    ],
+)
 def test_ctrl_c_stops_a_job_of_many_minutes(call):
     code = f"""
 import os, signal, threading
 signal.signal(signal.SIGINT, signal.default_int_handler)
 endless = np.broadcast_to(X[0], (10**7, 1, 128))
-threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
+long = np.random.default_rng(0).normal(size=(2, 10**6))
+threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT)).start()
 try:
     {call}
 except KeyboardInterrupt:

@@ -10,15 +10,15 @@ _HEADING = "\n\nParameters\n----------\n"
 
 _SHARED = """\
 n_jobs : int or None
-    Threads. -1 is every core that the process may use, capped by RAYON_NUM_THREADS or
-    OMP_NUM_THREADS; None follows joblib. Results do not depend on it.
+    Threads. -1 is every core that the process may use, within the limits of joblib, threadpoolctl,
+    RAYON_NUM_THREADS and OMP_NUM_THREADS; None follows joblib. Results do not depend on it.
 verbose : bool
     Whether to show a progress bar.
 lengths : {None, "pad", "resample"}
     How shorter series are brought to the longest training length; longer ones are shrunk. None pads
     if the training lengths differ, and otherwise refuses any other length.
 random_state : int, RandomState or None
-    The seed. None draws a fresh one.
+    The seed. None draws one from NumPy's global random state.
 alphas : sequence of float or None
     The ridge penalties, of which exact leave-one-out chooses one. None is 13 from 1e-4 to 100.
 max_memory : int

@@ -2,7 +2,6 @@
 
 import json
 import math
-import secrets
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from numbers import Integral
@@ -10,9 +9,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from joblib import effective_n_jobs
+from sklearn.utils import check_random_state
 
-from . import _core
 from ._errors import bad_parameter
+from ._threads import available_threads
 
 # The number of threads, and what to call with the cases done and their total.
 Run: TypeAlias = tuple[int, Callable[[int, int], None] | None]
@@ -21,8 +21,6 @@ Seed: TypeAlias = int | np.random.RandomState | None
 ONE_THREAD: Run = (1, None)
 
 _MAX_THREADS = 1024
-# Read once: Dask's LocalCluster leaves OMP_NUM_THREADS=1 behind in the process that started it.
-_CORES = _core.default_threads()
 
 
 def is_whole(value: Any) -> bool:
@@ -33,13 +31,13 @@ def is_whole(value: Any) -> bool:
 
 
 def count_threads(n_jobs: Any) -> int:
-    """The threads that `n_jobs` stands for: -1 is all cores, -2 all but one, and None follows joblib."""
+    """The threads that `n_jobs` stands for: -1 is all available, -2 all but one, and None follows joblib."""
     if n_jobs is None:
         return max(1, int(effective_n_jobs(None) or 1))
     if not is_whole(n_jobs) or n_jobs == 0:
         raise bad_parameter("n_jobs", "None or a whole number other than 0", n_jobs)
     if n_jobs < 0:
-        return max(1, _CORES + 1 + int(n_jobs))
+        return max(1, available_threads() + 1 + int(n_jobs))
     return min(int(n_jobs), _MAX_THREADS)
 
 
@@ -68,9 +66,9 @@ def running(n_jobs: Any, verbose: Any, task: str) -> Iterator[Run]:
 
 
 def draw_seed(random_state: Any) -> int:
-    """A seed, leaving NumPy's global random state alone."""
+    """A seed. Only for None is it drawn from NumPy's global random state, as in scikit-learn."""
     if random_state is None:
-        return secrets.randbits(32)
+        random_state = check_random_state(None)
     if isinstance(random_state, np.random.RandomState | np.random.Generator):
         return int.from_bytes(random_state.bytes(4), "little")
     if is_whole(random_state) and 0 <= random_state < 2**64:
