@@ -1,10 +1,12 @@
 """Errors in the command line's words: options for parameters, and a long table's names for numbers."""
 
+import sys
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, ClassVar
 
-from ._errors import InputError, Wording
+from ._errors import InputError, InputWarning, Wording
 
 # The option that sets each parameter.
 OPTIONS = {
@@ -72,15 +74,24 @@ class CommandWording(Wording):
 
 @contextmanager
 def about_file(path: str, wording: CommandWording | None = None) -> Iterator[None]:
-    """Makes errors about the input name the file at `path`, in the command line's words."""
-    try:
-        yield
-    except InputError as error:
+    """Makes errors and warnings about the input name the file at `path`, in the command line's words."""
+    wording = wording or CommandWording()
+
+    def word(error: InputError) -> str:
         error.path = path
         if error.parameter in ("X", "Y") and error.case is not None:
             error.parameter = None  # The path says which series these are.
-        wording = wording or CommandWording()
-        raise CommandError(wording.message(error)) from None
+        return wording.message(error)
+
+    try:
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", InputWarning)
+            yield
+    except InputError as error:
+        raise CommandError(word(error)) from None
+    for warning in (entry.message for entry in caught):
+        text = word(warning.cause) if isinstance(warning, InputWarning) else str(warning)
+        print("sprocket-ts: warning:", " ".join(text.splitlines()), file=sys.stderr)
 
 
 def one_line(error: Exception) -> str:

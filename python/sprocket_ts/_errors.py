@@ -1,5 +1,7 @@
-"""The error about bad input, whose parts are fields, and the words that Python puts them in."""
+"""Errors and warnings about input, whose parts are fields, and the words that Python puts them in."""
 
+import inspect
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
@@ -75,6 +77,24 @@ class InputError(ValueError):
         """Makes an error about a part of the cases name its case by `numbers`, their places in the whole."""
         if self.case is not None:
             self.case = numbers[self.case]
+
+
+class InputWarning(UserWarning):
+    """Input was odd, but could be used. Its `cause` has the fields of an error."""
+
+    def __init__(self, cause: InputError) -> None:
+        super().__init__(cause)
+        self.cause = cause
+
+
+def warn(cause: InputError) -> None:
+    """Issues a warning, from the line that called into this package."""
+    level = 1
+    frame = inspect.currentframe()
+    while frame is not None and frame.f_globals.get("__name__", "").startswith("sprocket_ts."):
+        frame = frame.f_back
+        level += 1
+    warnings.warn(InputWarning(cause), stacklevel=level)
 
 
 def from_crate(problem: str, parameter: str | None = None, **fields: Any) -> InputError:

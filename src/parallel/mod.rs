@@ -4,7 +4,7 @@ mod crew;
 mod pool;
 mod watch;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::fmt;
 use std::ops::Range;
 use std::sync::{LazyLock, Mutex};
@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 use self::crew::{Crew, Step};
 use self::pool::pool;
 pub(crate) use self::watch::{Cancelled, Watch};
+use crate::error::Message;
 use crate::{Error, Result, SimdLevel};
 
 const MAX_THREADS: usize = 1024;
@@ -55,6 +56,7 @@ pub struct Context<'a> {
     monitor: Option<&'a (dyn Fn(Progress) -> bool + Sync)>,
     progress: Cell<Progress>,
     polled: Cell<Option<Instant>>,
+    warnings: RefCell<Vec<Message>>,
 }
 
 impl fmt::Debug for Context<'_> {
@@ -98,6 +100,7 @@ impl<'a> Context<'a> {
             monitor: None,
             progress: Cell::default(),
             polled: Cell::new(None),
+            warnings: RefCell::default(),
         }
     }
 
@@ -122,11 +125,29 @@ impl<'a> Context<'a> {
         self.progress.get()
     }
 
+    /// What the latest fit or prediction found odd in its input, and what it did about that.
+    pub fn warnings(&self) -> Vec<Message> {
+        self.warnings.borrow().clone()
+    }
+
+    pub(crate) fn warn(&self, warning: Message) {
+        let mut warnings = self.warnings.borrow_mut();
+        if !warnings.contains(&warning) {
+            warnings.push(warning);
+        }
+    }
+
+    pub(crate) fn simd(&self) -> SimdLevel {
+        self.simd
+    }
+
     pub(crate) fn level(&self) -> fearless_simd::Level {
         self.simd.level
     }
 
+    /// Starts a call on `total` cases.
     pub(crate) fn begin(&self, total: usize) {
+        self.warnings.borrow_mut().clear();
         self.progress.set(Progress { done: 0, total });
     }
 

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use pyo3::prelude::*;
 
+use super::errors::warn;
 use crate::{Context, Progress};
 
 /// How to run a call. Python gives it as a pair.
@@ -31,7 +32,7 @@ impl Run {
     ) -> PyResult<T> {
         // What a signal handler or the progress function raised, which cancels the job.
         let raised = OnceLock::new();
-        let (result, progress) = py.detach(|| {
+        let (result, progress, warnings) = py.detach(|| {
             let monitor = |progress| match self.check_in(progress) {
                 Ok(()) => true,
                 Err(error) => {
@@ -41,13 +42,16 @@ impl Run {
             };
             let context = Context::new(self.threads).with_monitor(&monitor);
             let result = job(&context);
-            (result, context.progress())
+            (result, context.progress(), context.warnings())
         });
         if let Some(error) = raised.into_inner() {
             return Err(error);
         }
         let value = result?;
         self.tell(py, progress)?;
+        for warning in warnings {
+            warn(py, warning)?;
+        }
         Ok(value)
     }
 

@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::Error;
-use crate::error::Remedy;
+use crate::error::{Message, Remedy};
 
 impl From<Error> for PyErr {
     fn from(error: Error) -> Self {
@@ -27,6 +27,13 @@ pub(super) fn about_file(error: Error, path: &Path) -> PyErr {
         Error::Cancelled => error.into(),
         _ => Fields { path: Some(path.display().to_string()), ..Fields::of(error) }.into(),
     }
+}
+
+/// Issues one of the crate's warnings as Python's.
+pub(super) fn warn(py: Python, warning: Message) -> PyResult<()> {
+    let cause = Fields::of(warning.into()).into_exception(py)?;
+    py.import("sprocket_ts._errors")?.call_method1("warn", (cause,))?;
+    Ok(())
 }
 
 /// The `OSError` that Python itself would raise for this file.
