@@ -74,6 +74,10 @@ impl Arrays<'_> {
         Arrays { by_name }
     }
 
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.by_name.contains_key(name)
+    }
+
     /// The size of an array along `axis`, which is at least 1.
     pub(crate) fn size(&self, name: &str, axis: usize) -> Result<usize> {
         match self.by_name.get(name) {

@@ -10,7 +10,7 @@ use super::{Member, Metadata};
 use crate::allocate::zeros;
 use crate::arrays::Arrays;
 use crate::error::{ensure, in_range};
-use crate::series::{MAX_LENGTH, Preparation, Prepared, Survey};
+use crate::series::{Extreme, MAX_LENGTH, Preparation, Prepared, Survey, warnings_about};
 use crate::transform::{Examples, Fitted, Sample};
 use crate::{Context, Layout, Lengths, Result, Source};
 
@@ -87,41 +87,32 @@ impl Transformer {
         let layout = survey.layout(0..total, lengths)?;
         let own_classes: Option<Vec<_>> = classes.map(|all| numbers.iter().map(|&case| all[case]).collect());
         let sample = Sample { numbers, total, classes: own_classes.as_deref(), all_classes: classes };
-        let fitted = Self::fit_all(&[member], part, sample, layout, context);
-        let mut fitted = fitted.map_err(|error| error.renumbered(|case| numbers[case]))?;
-        Ok(fitted.remove(0))
+        context.begin(0);
+        let fit = || {
+            let preparation = prepare(part, sample, survey.extremes(), layout, member.normalize, context)?;
+            Self::fit_prepared(member, Arc::new(preparation), part, sample, context)
+        };
+        fit().map_err(|error| error.renumbered(|case| numbers[case]))
     }
 
-    /// Fits each of `members` to the `sample` of a training set that `source` holds. Members that prepare
-    /// their input alike share one preparation.
-    pub(super) fn fit_all(
-        members: &[Member],
+    /// Fits to the `sample` of a training set that `source` holds.
+    pub(super) fn fit_prepared(
+        member: Member,
+        preparation: Arc<Preparation>,
         source: &dyn Source,
         sample: Sample,
-        layout: Layout,
         context: &Context,
-    ) -> Result<Vec<Self>> {
-        layout.admit(source)?;
-        let mut transformers: Vec<Self> = Vec::new();
-        for member in members {
-            let settings = member.method.settings();
-            let features = settings.features(layout, sample.total);
-            ensure!(
-                features <= MAX_FEATURES,
-                "the transform would give {features} features, and the limit is {MAX_FEATURES}; use fewer \
-                 kernels, prototypes or points"
-            );
-            let alike = transformers.iter().find(|other| other.member.normalize == member.normalize);
-            let preparation = match alike {
-                Some(other) => other.preparation.clone(),
-                None => Arc::new(Preparation::fit(source, layout, member.normalize, context)?),
-            };
-            let series = Prepared { source, preparation: &preparation };
-            let examples = Examples { series, sample, seed: member.seed.unwrap_or(0) };
-            let fitted = settings.fit(&examples, context)?;
-            transformers.push(Self::new(member.clone(), preparation, fitted));
-        }
-        Ok(transformers)
+    ) -> Result<Self> {
+        let series = Prepared { source, preparation: &preparation };
+        let settings = member.method.settings();
+        let features = settings.features(series.layout(), sample.total);
+        ensure!(
+            features <= MAX_FEATURES,
+            "the transform would give {features} features, and the limit is {MAX_FEATURES}; use fewer \
+             kernels, prototypes or points"
+        );
+        let fitted = settings.fit(&Examples { series, sample, seed: member.seed.unwrap_or(0) }, context)?;
+        Ok(Self::new(member, preparation, fitted))
     }
 
     fn new(member: Member, preparation: Arc<Preparation>, fitted: Box<dyn Fitted>) -> Self {
@@ -192,4 +183,28 @@ impl Transformer {
         ensure!((1..=MAX_FEATURES).contains(&width), "a transform has {width} features");
         Ok(transformer)
     }
+}
+
+/// Fits a preparation to the `sample` that `source` holds, and warns of odd values in it and among the
+/// `extremes` of the whole training set.
+pub(super) fn prepare(
+    source: &dyn Source,
+    sample: Sample,
+    extremes: &[Extreme],
+    layout: Layout,
+    normalize: bool,
+    context: &Context,
+) -> Result<Preparation> {
+    layout.admit(source)?;
+    let (preparation, mut oddities) = Preparation::fit(source, sample.classes, layout, normalize, context)?;
+    for oddity in &mut oddities {
+        oddity.case = sample.numbers[oddity.case];
+    }
+    for &Extreme { case, channel, value } in extremes {
+        oddities.extend(preparation.oddity(case, channel, value));
+    }
+    for warning in warnings_about(oddities) {
+        context.warn(warning);
+    }
+    Ok(preparation)
 }

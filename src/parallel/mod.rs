@@ -247,3 +247,9 @@ impl<'a> Context<'a> {
 pub(crate) fn ranges(total: usize, size: usize) -> impl ExactSizeIterator<Item = Range<usize>> + Clone {
     (0..total).step_by(size).map(move |start| start..total.min(start + size))
 }
+
+/// All of `0..total`, or `most` of them at even steps.
+pub(crate) fn evenly_spaced(total: usize, most: usize) -> Vec<usize> {
+    let count = total.min(most);
+    (0..count).map(|step| step * total / count).collect()
+}

@@ -28,10 +28,15 @@ pub(crate) fn without_tail(source: &dyn Source, case: usize) -> Result<usize> {
 /// Fills `out` with the start of a channel, with its gaps closed.
 pub(super) fn read_filled(source: &dyn Source, case: usize, channel: usize, out: &mut [f64]) -> Result<()> {
     source.read(case, channel, 0, out)?;
-    if all_finite(out) {
+    fill(out, case, channel)
+}
+
+/// Closes the gaps in the `values` of this case and channel.
+pub(super) fn fill(values: &mut [f64], case: usize, channel: usize) -> Result<()> {
+    if all_finite(values) {
         return Ok(());
     }
-    close_gaps(out).map_err(|message| message.case(case).channel(channel).into())
+    close_gaps(values).map_err(|message| message.case(case).channel(channel).into())
 }
 
 /// Replaces NaN by a straight line between its neighbours, and by the nearest value at an end.

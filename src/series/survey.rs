@@ -7,18 +7,53 @@ use xxhash_rust::xxh3::xxh3_128_with_seed;
 
 use super::gaps::read_filled;
 use super::layout::check_shapes;
+use super::spread::range;
 use super::{Layout, Lengths, Source, is_padding, without_tail};
 use crate::error::{Message, Remedy, ensure};
 use crate::{Context, Result};
 
 /// Points that one task reads.
 const TASK_POINTS: usize = 100_000;
+/// The most tasks, each of which holds the extremes of every channel.
+const MAX_TASKS: usize = 4096;
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Case {
     length: usize,
     without_tail: usize,
     digest: u128,
+}
+
+/// A channel's lowest or highest value, and the first case that has it.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Extreme {
+    pub case: usize,
+    pub channel: usize,
+    pub value: f64,
+}
+
+/// The lowest and the highest value of each channel. It is empty until a case is added.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Extremes(Vec<[Extreme; 2]>);
+
+impl Extremes {
+    /// The channels of the first case must come in order.
+    fn add(&mut self, [low, high]: [Extreme; 2]) {
+        let Some([lowest, highest]) = self.0.get_mut(low.channel) else { return self.0.push([low, high]) };
+        if low.value < lowest.value {
+            *lowest = low;
+        }
+        if high.value > highest.value {
+            *highest = high;
+        }
+    }
+
+    /// Adds those of other cases, whose numbers are counted from `first`.
+    fn merge(&mut self, other: Self, first: usize) {
+        for pair in other.0 {
+            self.add(pair.map(|extreme| Extreme { case: first + extreme.case, ..extreme }));
+        }
+    }
 }
 
 /// The shape and a fingerprint of each training case: all that planning a fit needs to know of the series.
@@ -28,6 +63,7 @@ struct Case {
 pub struct Survey {
     channels: usize,
     cases: Vec<Case>,
+    extremes: Extremes,
 }
 
 impl fmt::Debug for Survey {
@@ -36,13 +72,21 @@ impl fmt::Debug for Survey {
     }
 }
 
-/// A hash of a case's first `length` points. `values` is a buffer to reuse.
-fn digest(source: &dyn Source, case: usize, length: usize, values: &mut Vec<f64>) -> Result<u128> {
+/// A hash of a case's first `length` points. They are added to `extremes`, and `values` is a buffer.
+fn digest(
+    source: &dyn Source,
+    case: usize,
+    length: usize,
+    extremes: &mut Extremes,
+    values: &mut Vec<f64>,
+) -> Result<u128> {
     let (channels, _) = source.extent(case);
     values.resize(length, 0.0);
     let mut digest = 0_u128;
     for channel in 0..channels {
         read_filled(source, case, channel, values)?;
+        let (lowest, highest) = range(values);
+        extremes.add([lowest, highest].map(|value| Extreme { case, channel, value }));
         for value in values.iter_mut() {
             // This turns -0 into 0, which has other bits.
             *value += 0.0;
@@ -75,20 +119,25 @@ impl Survey {
         cases.resize(count, Case::default());
 
         let points = if fingerprint { channels * source.extent(0).1 } else { 10 };
-        let size = (TASK_POINTS / points).max(1);
+        let size = (TASK_POINTS / points).max(count / MAX_TASKS).max(1);
         let tasks = cases.chunks_mut(size).zip((0..count).step_by(size));
-        context.run((count * points) as f64, tasks, |(found, first)| {
+        let of_tasks = context.map((count * points) as f64, tasks, |(found, first)| {
+            let mut extremes = Extremes::default();
             let mut values = Vec::new();
             for (found, case) in found.iter_mut().zip(first..) {
                 found.length = source.extent(case).1;
                 found.without_tail = without_tail(source, case)?;
                 if fingerprint {
-                    found.digest = digest(source, case, found.without_tail, &mut values)?;
+                    found.digest = digest(source, case, found.without_tail, &mut extremes, &mut values)?;
                 }
             }
-            Ok(())
+            Ok(extremes)
         })?;
-        Ok(Self { channels, cases })
+        let mut extremes = Extremes::default();
+        for of_task in of_tasks {
+            extremes.merge(of_task, 0);
+        }
+        Ok(Self { channels, cases, extremes })
     }
 
     /// Adds the cases of `next` after these.
@@ -99,6 +148,7 @@ impl Survey {
             self.channels,
             next.channels
         );
+        self.extremes.merge(next.extremes, self.cases.len());
         self.cases.extend(next.cases);
         Ok(())
     }
@@ -106,6 +156,11 @@ impl Survey {
     /// The number of cases.
     pub fn cases(&self) -> usize {
         self.cases.len()
+    }
+
+    /// The lowest and the highest value of each channel.
+    pub(crate) fn extremes(&self) -> &[Extreme] {
+        self.extremes.0.as_flattened()
     }
 
     /// A 128-bit hash that equal cases have in common.

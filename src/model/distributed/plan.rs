@@ -8,6 +8,7 @@ use crate::groups::Groups;
 use crate::model::memory::{Arrangement, Problem};
 use crate::model::validation::{Key, given_keys};
 use crate::model::weights::weigh;
+use crate::series::Extreme;
 use crate::{Context, Layout, Member, Recipe, Result, Source, Targets};
 
 /// Members' seeds lie this far apart: 2^64 over the golden ratio.
@@ -20,6 +21,8 @@ pub struct Plan {
     /// The members as they will be fitted: seeded, and shrunk if need be.
     pub(super) members: Vec<Member>,
     pub(super) layout: Layout,
+    /// The lowest and highest values of the channels, where a case with any weight has them.
+    pub(super) extremes: Vec<Extreme>,
     pub(super) targets: Targets,
     /// For every case; 0 for those dropped or merged into another.
     pub(super) weights: Vec<f64>,
@@ -68,9 +71,23 @@ impl Plan {
             kept.iter().map(|&case| (case, weights[case])).collect()
         };
         let (sample, importance) = drawn.into_iter().unzip();
+        let mut extremes = survey.extremes().to_vec();
+        extremes.retain(|extreme| weights[extreme.case] > 0.0);
         let recipe = recipe.clone();
         let targets = targets.clone();
-        Ok(Self { recipe, members, layout, targets, weights, kept, keys, sample, importance, tasks })
+        Ok(Self {
+            recipe,
+            members,
+            layout,
+            extremes,
+            targets,
+            weights,
+            kept,
+            keys,
+            sample,
+            importance,
+            tasks,
+        })
     }
 
     /// The cases, in order, that [`Self::start`] needs. It is all that count, unless the fit is streamed.

@@ -1,6 +1,8 @@
 //! Carrying out a [`Plan`].
 
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::fmt;
+use std::sync::Arc;
 
 use ndarray::Array2;
 
@@ -9,6 +11,7 @@ use super::{Accumulator, Plan, Sums};
 use crate::error::ensure;
 use crate::model::head::FittedHead;
 use crate::model::input::{HeadInput, fit_inputs};
+use crate::model::transformer::prepare;
 use crate::ridge::Precision;
 use crate::transform::Sample;
 use crate::{Context, Metadata, Model, Result, Source, Transformer};
@@ -59,7 +62,31 @@ impl Training {
             classes: classes.as_deref(),
             all_classes: all_classes.as_deref(),
         };
-        let transformers = Transformer::fit_all(&plan.members, source, sample, plan.layout, context)?;
+        // Members that prepare their input alike have one preparation between them.
+        let mut preparations = BTreeMap::new();
+        for normalize in plan.members.iter().map(|member| member.normalize) {
+            if let Entry::Vacant(entry) = preparations.entry(normalize) {
+                entry.insert(Arc::new(prepare(
+                    source,
+                    sample,
+                    &plan.extremes,
+                    plan.layout,
+                    normalize,
+                    context,
+                )?));
+            }
+        }
+        let mut transformers = Vec::new();
+        for member in &plan.members {
+            let preparation = preparations[&member.normalize].clone();
+            transformers.push(Transformer::fit_prepared(
+                member.clone(),
+                preparation,
+                source,
+                sample,
+                context,
+            )?);
+        }
         let heads = plan.recipe.heads_in_use();
         let regression = plan.targets.is_regression();
         let inputs = fit_inputs(&heads, &transformers, source, &plan.sample, regression, context)?;
