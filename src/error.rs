@@ -64,9 +64,17 @@ impl Error {
         }
         self
     }
+
+    /// The same error, where its channel is a place in `channels`.
+    pub(crate) fn with_channels(mut self, channels: &[usize]) -> Self {
+        if let Self::Invalid(message) = &mut self {
+            message.channel = message.channel.map(|place| channels[place]);
+        }
+        self
+    }
 }
 
-/// What is wrong with some input, and where.
+/// What is wrong with some input, and where. Errors and warnings both have one.
 ///
 /// It reads as "case 3, channel 1 of `parameter` `problem`; `remedy`", without the fields that are `None`.
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -92,7 +92,7 @@ def _add_model_options(command: argparse.ArgumentParser, models: list[str]) -> N
     group.add_argument("--model", choices=models, default="sprocket", help="default: sprocket")
     group.add_argument("--regression", action="store_true", help="take the labels as numbers to predict")
     group.add_argument("--seed", type=int, default=0, help="default: 0")
-    group.add_argument("--lengths", choices=["pad", "resample"], help="accept series of any length")
+    group.add_argument("--lengths", choices=["own", "pad", "resample"], help="accept series of any length")
     group.add_argument("--max-memory", type=float, metavar="BYTES", help="such as 8e9; default: 4 GiB")
 
 

@@ -31,7 +31,7 @@ class CommandWording(Wording):
         "transpose_series": "each channel must be a series of values over time",
         "add_case_axis": "give the same channels as in training",
         "accept_any_length": (
-            "check the window size, or fit with --lengths pad or --lengths resample to accept any length"
+            "check the window size, or fit with --lengths own to accept any length"
         ),
         "raise_memory": "raise --max-memory (in bytes)",
         "raise_memory_or_shrink": "raise --max-memory (in bytes), or choose a smaller --model",

@@ -14,9 +14,9 @@ n_jobs : int or None
     RAYON_NUM_THREADS and OMP_NUM_THREADS; None follows joblib. Results do not depend on it.
 verbose : bool
     Whether to show a progress bar.
-lengths : {None, "pad", "resample"}
-    How shorter series are brought to the longest training length; longer ones are shrunk. None pads
-    if the training lengths differ, and otherwise refuses any other length.
+lengths : {None, "own", "pad", "resample"}
+    "own" pools each series over its own length. The others bring it to the longest training length. None
+    is "own", except that after a fit on one length, an array of another length is refused as a mistake.
 random_state : int, RandomState or None
     The seed. None draws one from NumPy's global random state.
 alphas : sequence of float or None

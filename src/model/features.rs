@@ -1,17 +1,17 @@
-//! The unscaled features of several transformers, from series that are prepared once for all of them.
+//! The unscaled features of several transforms, from series that are prepared once for all of them.
 
 use std::ops::Range;
 
 use ndarray::{ArrayViewMut2, s};
 
-use super::Transformer;
 use crate::series::{Preparation, Prepared};
-use crate::transform::{Request, apply, chunks};
+use crate::transform::{Fitted, Request, apply, chunks};
 use crate::{Context, Result, Source};
 
-/// A transformer, and where its features go. The rows are contiguous.
+/// A transform, and where its features go. The rows are contiguous.
 pub(super) struct Block<'a> {
-    pub transformer: &'a Transformer,
+    pub preparation: &'a Preparation,
+    pub fitted: &'a dyn Fitted,
     pub features: ArrayViewMut2<'a, f32>,
 }
 
@@ -22,39 +22,39 @@ pub(super) fn write_features(
     first: usize,
     context: &Context,
 ) -> Result<()> {
-    let layout = blocks[0].transformer.layout();
-    let cases = blocks[0].features.nrows();
+    let series = Prepared { source, preparation: blocks[0].preparation };
+    let cases = first..first + blocks[0].features.nrows();
     let mut cost = 0.0;
     let mut preparations: Vec<&Preparation> = Vec::new();
-    for Block { transformer, .. } in blocks.iter() {
-        cost += transformer.fitted().cost(layout);
-        if !preparations.contains(&transformer.preparation()) {
-            preparations.push(transformer.preparation());
+    for block in blocks.iter() {
+        cost += block.fitted.cost(series.layout());
+        if !preparations.contains(&block.preparation) {
+            preparations.push(block.preparation);
         }
     }
-    for rows in chunks(cases, layout, cost, usize::MAX, context) {
+    for chunk in chunks(series, cases, cost, usize::MAX, context) {
         for &preparation in &preparations {
-            write_chunk(blocks, Prepared { source, preparation }, first, rows.clone(), context)?;
+            write_chunk(blocks, Prepared { source, preparation }, first, chunk.clone(), context)?;
         }
-        context.advance(rows.len());
+        context.advance(chunk.len());
     }
     Ok(())
 }
 
-/// Fills some `rows` of the blocks whose preparation is that of `series`.
+/// Fills the rows for some `cases` in the blocks whose preparation is that of `series`.
 fn write_chunk(
     blocks: &mut [Block],
     series: Prepared,
     first: usize,
-    rows: Range<usize>,
+    cases: Range<usize>,
     context: &Context,
 ) -> Result<()> {
     let mut requests = Vec::new();
-    for Block { transformer, features } in blocks {
-        if transformer.preparation() == series.preparation {
-            let out = features.slice_mut(s![rows.clone(), ..]);
-            requests.push(Request { fitted: transformer.fitted(), out });
+    for block in blocks {
+        if block.preparation == series.preparation {
+            let out = block.features.slice_mut(s![cases.start - first..cases.end - first, ..]);
+            requests.push(Request { fitted: block.fitted, out });
         }
     }
-    apply(requests, series, first + rows.start..first + rows.end, context)
+    apply(requests, series, cases, context)
 }

@@ -2,100 +2,93 @@
 
 use std::sync::Arc;
 
-use ndarray::{Array2, ArrayViewMut2, Axis};
+use ndarray::{ArrayViewMut2, Axis};
 
-use super::features::{Block, write_features};
-use super::{Head, Transformer};
-use crate::allocate::zeros;
+use super::Transformer;
+use super::features::Block;
+use super::length_feature::LengthFeature;
 use crate::transform::Scaling;
-use crate::{Context, Result, Source};
+use crate::{Context, Result};
 
 /// The members that a head reads, and how it scales each.
 #[derive(Clone)]
 pub(super) struct HeadInput {
     pub members: Vec<usize>,
+    /// One for each member, once fitted.
     pub scalings: Arc<[Scaling]>,
+    /// A last column, where the training series differ in length.
+    pub length: Option<LengthFeature>,
 }
 
 impl HeadInput {
+    /// An input that has its columns, but is yet to [`fit`](Self::fit) their scaling.
+    pub(super) fn new(members: Vec<usize>, length: Option<LengthFeature>) -> Self {
+        Self { members, scalings: Arc::default(), length }
+    }
+
     pub(super) fn width(&self, transformers: &[Transformer]) -> usize {
-        width(&self.members, transformers)
+        let features: usize = self.members.iter().map(|&member| transformers[member].width()).sum();
+        features + usize::from(self.length.is_some())
     }
-}
 
-fn width(members: &[usize], transformers: &[Transformer]) -> usize {
-    members.iter().map(|&member| transformers[member].width()).sum()
-}
-
-/// A head's `matrix` cut into the columns of each of its `members`.
-fn blocks<'a>(
-    members: &[usize],
-    transformers: &'a [Transformer],
-    mut matrix: ArrayViewMut2<'a, f32>,
-) -> Vec<Block<'a>> {
-    let mut blocks = Vec::with_capacity(members.len());
-    for &member in members {
-        let transformer = &transformers[member];
-        let (features, rest) = matrix.split_at(Axis(1), transformer.width());
-        blocks.push(Block { transformer, features });
-        matrix = rest;
+    /// The columns of each of its members within its `matrix`.
+    pub(super) fn blocks<'a>(
+        &self,
+        transformers: &'a [Transformer],
+        mut matrix: ArrayViewMut2<'a, f32>,
+    ) -> Vec<Block<'a>> {
+        let mut blocks = Vec::with_capacity(self.members.len());
+        for &member in &self.members {
+            let transformer = &transformers[member];
+            let (features, rest) = matrix.split_at(Axis(1), transformer.width());
+            blocks.push(transformer.block(features));
+            matrix = rest;
+        }
+        blocks
     }
-    blocks
-}
 
-/// Fits each head's input to the `sample` that the transformers were fitted on, and gives that sample's
-/// scaled features with it. `numbers` are the sample's places in the training set.
-pub(super) fn fit_inputs(
-    heads: &[Head],
-    transformers: &[Transformer],
-    sample: &dyn Source,
-    numbers: &[usize],
-    regression: bool,
-    context: &Context,
-) -> Result<Vec<(HeadInput, Array2<f32>)>> {
-    let mut matrices = Vec::new();
-    for head in heads {
-        matrices.push(zeros(sample.cases(), width(&head.members, transformers))?);
-    }
-    let mut all_blocks = Vec::new();
-    for (head, matrix) in heads.iter().zip(&mut matrices) {
-        all_blocks.extend(blocks(&head.members, transformers, matrix.view_mut()));
-    }
-    write_features(&mut all_blocks, sample, 0, context)?;
-
-    let mut inputs = Vec::new();
-    for (head, mut matrix) in heads.iter().zip(matrices) {
-        let all_shares: f64 = head.members.iter().map(|&member| transformers[member].member().share()).sum();
+    /// Fits its scalings to the unscaled features in `matrix`, and then does as [`Self::scale`].
+    pub(super) fn fit(
+        &mut self,
+        transformers: &[Transformer],
+        mut matrix: ArrayViewMut2<f32>,
+        lengths: &[usize],
+        regression: bool,
+        context: &Context,
+    ) -> Result<()> {
+        let members = self.members.iter().map(|&member| transformers[member].member());
+        let all_shares: f64 = members.clone().map(|member| member.share()).sum();
         let mut scalings = Vec::new();
-        for Block { transformer, mut features } in blocks(&head.members, transformers, matrix.view_mut()) {
-            transformer.fitted().hide_self_matches(numbers, features.view_mut());
-            let member = transformer.member();
+        for (member, block) in members.zip(self.blocks(transformers, matrix.view_mut())) {
             let facts = member.method.settings().facts();
             let kind = if regression { facts.regression_scaling } else { facts.scaling };
-            scalings.push(Scaling::fit(kind, features, member.share() / all_shares, context)?);
+            scalings.push(Scaling::fit(kind, block.features, member.share() / all_shares, context)?);
         }
-        inputs.push((HeadInput { members: head.members.clone(), scalings: scalings.into() }, matrix));
+        self.scalings = scalings.into();
+        self.write_lengths(matrix, lengths);
+        Ok(())
     }
-    Ok(inputs)
-}
 
-/// Fills each head's matrix with the scaled features of the cases from `first` on.
-pub(super) fn write_inputs(
-    transformers: &[Transformer],
-    source: &dyn Source,
-    first: usize,
-    inputs: &mut [(&HeadInput, ArrayViewMut2<f32>)],
-    context: &Context,
-) -> Result<()> {
-    let mut all_blocks = Vec::new();
-    let mut scalings = Vec::new();
-    for (input, matrix) in inputs {
-        all_blocks.extend(blocks(&input.members, transformers, matrix.view_mut()));
-        scalings.extend(input.scalings.iter());
+    /// Turns the unscaled features in `matrix` into the input, for series of these `lengths`.
+    pub(super) fn scale(
+        &self,
+        transformers: &[Transformer],
+        mut matrix: ArrayViewMut2<f32>,
+        lengths: &[usize],
+        context: &Context,
+    ) -> Result<()> {
+        for (scaling, block) in self.scalings.iter().zip(self.blocks(transformers, matrix.view_mut())) {
+            scaling.apply(block.features, context)?;
+        }
+        self.write_lengths(matrix, lengths);
+        Ok(())
     }
-    write_features(&mut all_blocks, source, first, context)?;
-    for (block, scaling) in all_blocks.into_iter().zip(scalings) {
-        scaling.apply(block.features, context)?;
+
+    fn write_lengths(&self, mut matrix: ArrayViewMut2<f32>, lengths: &[usize]) {
+        let Some(feature) = self.length else { return };
+        let last = matrix.ncols() - 1;
+        for (out, &length) in matrix.column_mut(last).iter_mut().zip(lengths) {
+            *out = feature.of(length);
+        }
     }
-    Ok(())
 }

@@ -38,6 +38,8 @@ pub(super) struct Problem<'a> {
     pub recipe: &'a Recipe,
     pub layout: Layout,
     pub cases: usize,
+    /// The length of the longest series.
+    pub longest: usize,
     pub scores: usize,
     /// The most cases that are left out together.
     pub largest_group: usize,
@@ -115,7 +117,9 @@ impl Problem<'_> {
         let kept_by = |member: &Member| member.method.settings().kept_bytes(self.layout, self.cases);
         let kept: f64 = members.iter().map(kept_by).sum();
         let case_bytes = Batch::case_bytes(self.layout);
-        let chunk = (self.cases as f64 * case_bytes).min(CHUNK_BYTES).max(case_bytes);
+        let longest_bytes =
+            Batch::case_bytes(Layout { length: self.longest.max(self.layout.length), ..self.layout });
+        let chunk = (self.cases as f64 * case_bytes).min(CHUNK_BYTES).max(longest_bytes);
         let chunk_with_differences = 2.0 * chunk;
         let lists = CASE_BYTES * self.cases as f64;
         OVERHEAD * (features + heads + kept + chunk_with_differences + self.task_bytes(members) + lists)
@@ -148,6 +152,6 @@ impl Problem<'_> {
     fn task_bytes(self, members: &[Member]) -> f64 {
         let vectors_of = |member: &Member| member.method.settings().task_vectors(self.layout, self.cases);
         let vectors = members.iter().map(vectors_of).max().expect("there is a member");
-        (vectors * self.layout.length * MAX_LANES * size_of::<f32>()) as f64
+        (vectors * self.longest.max(self.layout.length) * MAX_LANES * size_of::<f32>()) as f64
     }
 }

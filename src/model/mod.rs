@@ -10,6 +10,8 @@ mod features;
 mod file;
 mod head;
 mod input;
+mod inputs;
+mod length_feature;
 mod member;
 mod memory;
 mod recipe;
@@ -28,7 +30,7 @@ pub use self::file::Metadata;
 pub(crate) use self::file::Saved;
 use self::head::FittedHead;
 pub use self::head::Head;
-use self::input::write_inputs;
+use self::inputs::Inputs;
 pub use self::member::Member;
 #[cfg(feature = "python")]
 pub(crate) use self::memory::DEFAULT_MAX_MEMORY;
@@ -81,7 +83,7 @@ impl Model {
         &self.transformers
     }
 
-    /// The shape that it brings series to.
+    /// The shape of the series that it was fitted to.
     pub fn layout(&self) -> Layout {
         self.transformers[0].layout()
     }
@@ -111,24 +113,18 @@ impl Model {
     ///
     /// Only one chunk of features is held at a time.
     pub fn scores(&self, source: &dyn Source, context: &Context) -> Result<Array2<f64>> {
-        self.layout().admit(source)?;
+        self.transformers[0].preparation().admit(source)?;
         let cases = source.cases();
         let size = self.chunk_size(context).min(cases);
         let mut scores = zeros(cases, self.linear().intercepts.len())?;
-        let mut matrices = Vec::new();
-        for head in self.heads.iter() {
-            matrices.push(zeros(size, head.input.width(&self.transformers))?);
-        }
+        let mut inputs =
+            Inputs::new(&self.transformers, self.heads.iter().map(|head| head.input.clone()), size)?;
         context.begin(cases);
         for chunk in ranges(cases, size) {
-            let mut inputs = Vec::new();
-            for (head, matrix) in self.heads.iter().zip(&mut matrices) {
-                inputs.push((&head.input, matrix.slice_mut(s![..chunk.len(), ..])));
-            }
-            write_inputs(&self.transformers, source, chunk.start, &mut inputs, context)?;
+            inputs.transform(source, chunk.clone(), context)?;
             let mut ballots = Vec::new();
-            for (head, (_, features)) in self.heads.iter().zip(&inputs) {
-                let ballot = head.ballot(features.view(), context)?;
+            for (head, features) in self.heads.iter().zip(inputs.scale(context)?) {
+                let ballot = head.ballot(features, context)?;
                 check_finite(&ballot.scores, chunk.start)?;
                 ballots.push(ballot);
             }

@@ -31,8 +31,8 @@ pub struct Recipe {
     /// Whether the members get fewer kernels when they would not fit in `max_memory`. Otherwise the fit is
     /// refused. It is true for the default ensemble alone.
     pub shrink: bool,
-    /// How series of another length are treated. `None` pads them if the training lengths differ, and
-    /// otherwise refuses them.
+    /// How series of different lengths are treated. `None` is [`Lengths::Own`], except that after a fit on one
+    /// length, several series that all have one other length are refused.
     pub lengths: Option<Lengths>,
     /// The ridge penalties to choose from, for features with a total variance of 1. By default there are
     /// 13, from 0.0001 to 100.

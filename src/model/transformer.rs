@@ -125,7 +125,7 @@ impl Transformer {
         &self.member
     }
 
-    /// The shape that it brings series to.
+    /// The shape of the series that it was fitted to.
     pub fn layout(&self) -> Layout {
         self.preparation.layout
     }
@@ -139,8 +139,9 @@ impl Transformer {
         &self.preparation
     }
 
-    pub(super) fn fitted(&self) -> &dyn Fitted {
-        &*self.fitted
+    /// A place for its features.
+    pub(super) fn block<'a>(&'a self, features: ArrayViewMut2<'a, f32>) -> Block<'a> {
+        Block { preparation: &self.preparation, fitted: &*self.fitted, features }
     }
 
     /// The features of each case, as (cases, features). They are the same to the bit in any batch.
@@ -157,12 +158,12 @@ impl Transformer {
         mut out: ArrayViewMut2<f32>,
         context: &Context,
     ) -> Result<()> {
-        self.layout().admit(source)?;
+        self.preparation.admit(source)?;
         let shape = (source.cases(), self.width);
         let fits = out.dim() == shape && out.is_standard_layout();
         ensure!(fits, "the output must be {shape:?}, in standard layout");
         context.begin(source.cases());
-        write_features(&mut [Block { transformer: self, features: out.view_mut() }], source, 0, context)
+        write_features(&mut [self.block(out.view_mut())], source, 0, context)
     }
 
     pub(super) fn arrays(&self) -> Arrays<'static> {
@@ -177,7 +178,7 @@ impl Transformer {
         in_range("length", layout.length, 1..=MAX_LENGTH)?;
         in_range("channels", layout.channels, 1..=usize::MAX)?;
         let preparation = Preparation::load(arrays, layout, member.normalize)?;
-        let fitted = member.method.settings().load(arrays, layout)?;
+        let fitted = member.method.settings().load(arrays, preparation.prepared_layout())?;
         let transformer = Self::new(member, Arc::new(preparation), fitted);
         let width = transformer.width;
         ensure!((1..=MAX_FEATURES).contains(&width), "a transform has {width} features");
@@ -195,7 +196,6 @@ pub(super) fn prepare(
     normalize: bool,
     context: &Context,
 ) -> Result<Preparation> {
-    layout.admit(source)?;
     let (preparation, mut oddities) = Preparation::fit(source, sample.classes, layout, normalize, context)?;
     for oddity in &mut oddities {
         oddity.case = sample.numbers[oddity.case];

@@ -91,9 +91,9 @@ impl Batch {
         Box::new(Self::new(values, self.cases, self.channels, length, self.margin))
     }
 
-    /// The length of a series' first difference. That of one point is a single zero.
-    pub(crate) fn difference_length(length: usize) -> usize {
-        (length - 1).max(1)
+    /// The length of a [view](Self::view) of a series. The difference of one point is a single zero.
+    pub(crate) fn view_length(view: usize, length: usize) -> usize {
+        if view == 0 { length } else { (length - 1).max(1) }
     }
 
     /// The series themselves as view 0, and their first differences as view 1.
@@ -107,7 +107,7 @@ impl Batch {
                 *out = to - from;
             }
         };
-        self.difference.get_or_init(|| self.derive(Self::difference_length(self.length), write_difference))
+        self.difference.get_or_init(|| self.derive(Self::view_length(view, self.length), write_difference))
     }
 
     /// The same series with margins that continue them around a circle.

@@ -9,46 +9,51 @@ use crate::error::{Message, Remedy, ensure};
 /// The longest series that a model or transformer takes.
 pub(crate) const MAX_LENGTH: usize = 1_000_000;
 
-/// How a series shorter than the longest training series is brought to that length.
+/// How series of different lengths are treated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Lengths {
-    /// Append the channel's training mean.
+    /// Each is pooled over its own length.
+    Own,
+    /// The channel's training mean is appended, up to the longest training length. Longer series are shrunk.
     Pad,
-    /// Stretch it by linear interpolation.
+    /// Each is stretched or shrunk to the longest training length, by linear interpolation.
     Resample,
 }
 
-/// The shape that a fitted model brings every case to.
+/// The shape of the series that a model was fitted to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Layout {
     /// The number of channels.
     pub channels: usize,
-    /// The length of the longest training series.
+    /// The length that the kernels were drawn for. It is the longest training length, or a usual one where
+    /// series keep their own.
     pub length: usize,
-    /// What happens to shorter series; longer ones are shrunk. With `None` any other length is refused.
+    /// How other lengths are treated. It is `None` if none was expected, and then NaN that ends a series is a
+    /// gap, and not padding.
     pub lengths: Option<Lengths>,
 }
 
 impl Layout {
-    /// Checks that `source` has cases, and that this layout can take each of them.
-    pub(crate) fn admit(&self, source: &dyn Source) -> Result<()> {
+    /// Whether series are brought to one length, and do not keep their own.
+    pub(crate) fn reshapes(&self) -> bool {
+        matches!(self.lengths, Some(Lengths::Pad | Lengths::Resample))
+    }
+
+    /// Checks that `source` has cases, of a usable shape and with these channels.
+    pub(super) fn check_channels(&self, source: &dyn Source) -> Result<()> {
         let channels = check_shapes(source)?;
         if channels != self.channels {
             return Err(self.wrong_channels(source).into());
         }
-        if self.lengths.is_some() {
-            return Ok(());
-        }
-        for case in 0..source.cases() {
-            let (_, length) = source.extent(case);
-            if length != self.length {
-                let problem =
-                    format!("has length {length}, but the model was fitted on length {}", self.length);
-                return Err(Message::new(problem).case(case).remedy(Remedy::AcceptAnyLength).into());
-            }
-        }
         Ok(())
+    }
+
+    /// The complaint about a case of another length than this.
+    pub(super) fn wrong_length(&self, source: &dyn Source, case: usize) -> Message {
+        let (_, length) = source.extent(case);
+        let problem = format!("has length {length}, but the model was fitted on length {}", self.length);
+        Message::new(problem).case(case).remedy(Remedy::AcceptAnyLength)
     }
 
     /// The complaint about series with another number of channels, with its likely cause.

@@ -2,6 +2,7 @@
 
 mod batch;
 mod chunk;
+mod extension;
 mod gaps;
 mod layout;
 mod limits;
@@ -16,6 +17,7 @@ mod unscaled;
 
 pub(crate) use batch::Batch;
 pub(crate) use chunk::{Chunk, PlacedBatch};
+pub(crate) use extension::Extension;
 pub(crate) use gaps::{is_padding, without_tail};
 pub(crate) use layout::MAX_LENGTH;
 pub use layout::{Layout, Lengths};

@@ -3,11 +3,14 @@
 //! In order: drop padding, fill gaps, clip or else z-normalise, apply the channel's training mean and deviation,
 //! bring to length. All of it is in f64, so a large offset costs no precision in the f32 result.
 
+use std::ops::Range;
+
+use super::extension::drift;
 use super::gaps::fill;
 use super::limits::Limits;
 use super::oddities::{Oddity, Treatment};
 use super::spread::{Spread, is_rounding, range};
-use super::{Layout, Lengths, Source, without_tail};
+use super::{Extension, Layout, Lengths, Source, without_tail};
 use crate::arrays::{Arrays, unusable};
 use crate::error::Message;
 use crate::parallel::{evenly_spaced, ranges};
@@ -22,6 +25,8 @@ pub(super) const TASK_POINTS: usize = 50_000;
 const MAX_TASKS: usize = 1024;
 /// The most cases that the limits are found from.
 const LIMIT_CASES: usize = 4096;
+/// The most series that the extension is chosen from.
+const DRIFT_SERIES: usize = 64;
 
 /// The fitted preparation of some transforms' input.
 #[derive(Clone, PartialEq)]
@@ -32,6 +37,9 @@ pub(crate) struct Preparation {
     limits: Option<Vec<Limits>>,
     means: Vec<f64>,
     divisors: Vec<f64>,
+    pub extension: Extension,
+    /// The channels that transforms see, in order.
+    kept_channels: Vec<usize>,
 }
 
 /// What a pass over some cases finds.
@@ -50,18 +58,43 @@ impl Preparation {
         normalize: bool,
         context: &Context,
     ) -> Result<(Self, Vec<Oddity>)> {
+        layout.check_channels(source)?;
         let cases = evenly_spaced(source.cases(), LIMIT_CASES);
         let cost = 4.0 * (cases.len() * layout.channels * layout.length) as f64;
         let limits =
             context.map(cost, 0..layout.channels, |channel| Limits::fit(source, channel, &cases, classes))?;
-        let mut fitted =
-            Self { layout, normalize, limits: Some(limits), means: Vec::new(), divisors: Vec::new() };
+        let mut fitted = Self {
+            layout,
+            normalize,
+            limits: Some(limits),
+            means: Vec::new(),
+            divisors: Vec::new(),
+            extension: Extension::Mean,
+            kept_channels: (0..layout.channels).collect(),
+        };
         let Findings { spreads, oddities } = fitted.look_at_all(source, context)?;
         for spread in spreads {
             fitted.means.push(spread.mean);
             fitted.divisors.push(spread.divisor());
         }
+        if !layout.reshapes() {
+            fitted.extension = Extension::suiting(&fitted.drifts(source)?);
+        }
         Ok((fitted, oddities))
+    }
+
+    /// The drift of a few training series.
+    fn drifts(&self, source: &dyn Source) -> Result<Vec<f64>> {
+        let mut drifts = Vec::new();
+        let mut values = Vec::new();
+        let cases = evenly_spaced(source.cases(), DRIFT_SERIES);
+        for (&case, channel) in cases.iter().zip((0..self.layout.channels).cycle()) {
+            values.resize(self.own_length(source, case)?, 0.0);
+            source.read(case, channel, 0, &mut values)?;
+            self.clean(case, channel, &mut values)?;
+            drifts.extend(drift(&values));
+        }
+        Ok(drifts)
     }
 
     fn look_at_all(&self, source: &dyn Source, context: &Context) -> Result<Findings> {
@@ -78,7 +111,7 @@ impl Preparation {
         Ok(all)
     }
 
-    fn look_at(&self, source: &dyn Source, cases: std::ops::Range<usize>) -> Result<Findings> {
+    fn look_at(&self, source: &dyn Source, cases: Range<usize>) -> Result<Findings> {
         let mut spreads = vec![Spread::default(); self.layout.channels];
         let mut oddities = Vec::new();
         let mut values = Vec::new();
@@ -117,12 +150,46 @@ impl Preparation {
         Some(Oddity { case, channel, value, treatment })
     }
 
+    /// Checks that it can take every case of `source`.
+    ///
+    /// After a fit on one length, a stray case may have another. But where several cases all have the same
+    /// other length, their window size is wrong. A model of format 1 takes no other length at all.
+    pub(crate) fn admit(&self, source: &dyn Source) -> Result<()> {
+        self.layout.check_channels(source)?;
+        let length_of = |case| source.extent(case).1;
+        let is_other = |&case: &usize| self.layout.lengths.is_none() && length_of(case) != self.layout.length;
+        let Some(other) = (0..source.cases()).find(is_other) else { return Ok(()) };
+        let all_alike = source.cases() > 1 && (1..source.cases()).all(|case| length_of(case) == length_of(0));
+        if all_alike || self.limits.is_none() {
+            return Err(self.layout.wrong_length(source, other).into());
+        }
+        Ok(())
+    }
+
+    /// The layout that transforms see.
+    pub(crate) fn prepared_layout(&self) -> Layout {
+        Layout { channels: self.kept_channels.len(), ..self.layout }
+    }
+
+    pub(crate) fn kept_channels(&self) -> &[usize] {
+        &self.kept_channels
+    }
+
     /// The points of a case that are not padding.
-    pub(super) fn own_length(&self, source: &dyn Source, case: usize) -> Result<usize> {
+    pub(crate) fn own_length(&self, source: &dyn Source, case: usize) -> Result<usize> {
         match self.layout.lengths {
             Some(_) => without_tail(source, case),
-            None => Ok(self.layout.length),
+            None => Ok(source.extent(case).1),
         }
+    }
+
+    pub(crate) fn own_lengths(&self, source: &dyn Source, cases: Range<usize>) -> Result<Vec<usize>> {
+        cases.map(|case| self.own_length(source, case)).collect()
+    }
+
+    /// The length that transforms see a case at.
+    pub(super) fn prepared_length(&self, source: &dyn Source, case: usize) -> Result<usize> {
+        if self.layout.reshapes() { Ok(self.layout.length) } else { self.own_length(source, case) }
     }
 
     /// Does all to one channel's `values` that comes before the training mean and deviation.
@@ -150,15 +217,17 @@ impl Preparation {
         Ok(())
     }
 
-    /// Writes one channel over the zeros in `out`. `values` is a buffer of the case's own length.
+    /// Writes one of the kept channels to the start of `out`, and says how many points that made. `values` is a
+    /// buffer of the case's own length.
     pub(super) fn write(
         &self,
         source: &dyn Source,
         case: usize,
-        channel: usize,
+        kept_channel: usize,
         values: &mut [f64],
         out: &mut [f32],
-    ) -> Result<()> {
+    ) -> Result<usize> {
+        let channel = self.kept_channels[kept_channel];
         source.read(case, channel, 0, values)?;
         self.clean(case, channel, values)?;
         let mean = self.means[channel];
@@ -166,7 +235,7 @@ impl Preparation {
         let scaled = |value: f64| ((value - mean) * factor) as f32;
 
         let stretch = values.len() < out.len() && self.layout.lengths == Some(Lengths::Resample);
-        let shrink = values.len() > out.len();
+        let shrink = values.len() > out.len() && self.layout.reshapes();
         if stretch || shrink {
             resample(values, out, scaled);
         } else {
@@ -183,7 +252,7 @@ impl Preparation {
             );
             return Err(Message::new(problem).case(case).channel(channel).into());
         }
-        Ok(())
+        Ok(if stretch { out.len() } else { values.len().min(out.len()) })
     }
 
     pub(crate) fn save(&self, arrays: &mut Arrays) {
@@ -192,6 +261,9 @@ impl Preparation {
         if let Some(limits) = &self.limits {
             let values: Vec<_> = limits.iter().flat_map(|limits| limits.to_array()).collect();
             arrays.put("channel_limits", &[limits.len(), 4], &values);
+            arrays.put("repeats", &[1], &[u32::from(self.extension == Extension::Repeat)]);
+            let kept: Vec<_> = self.kept_channels.iter().map(|&channel| channel as u32).collect();
+            arrays.put("kept_channels", &[kept.len()], &kept);
         }
     }
 
@@ -201,8 +273,20 @@ impl Preparation {
         if divisors.iter().any(|&divisor| divisor < f64::MIN_POSITIVE) {
             return Err(unusable("channel_divisors"));
         }
-        let limits = arrays.has("channel_limits").then(|| load_limits(arrays, layout)).transpose()?;
-        Ok(Self { layout, normalize, limits, means, divisors })
+        let kept_channels = (0..layout.channels).collect();
+        let extension = Extension::Mean;
+        let mut preparation =
+            Self { layout, normalize, limits: None, means, divisors, extension, kept_channels };
+        if arrays.has("channel_limits") {
+            preparation.limits = Some(load_limits(arrays, layout)?);
+            if arrays.within("repeats", &[1], 0..2)? == [1] {
+                preparation.extension = Extension::Repeat;
+            }
+            let count = arrays.size("kept_channels", 0)?;
+            let kept = arrays.within("kept_channels", &[count], 0..layout.channels)?;
+            preparation.kept_channels = kept.into_iter().map(|channel| channel as usize).collect();
+        }
+        Ok(preparation)
     }
 }
 

@@ -177,17 +177,34 @@ impl Survey {
         let cases = chosen.map(|case| self.cases[case]);
         let mut lengths = asked;
         if lengths.is_none() && are_unequal(cases.clone()) {
-            lengths = Some(Lengths::Pad);
+            lengths = Some(Lengths::Own);
         }
         let own_length = |case: Case| if lengths.is_some() { case.without_tail } else { case.length };
-        let length = cases.map(own_length).max().expect("there is a case");
+        let longest = cases.clone().map(own_length).max().expect("there is a case");
         let channels = self.channels;
-        if channels > 1 && length == 1 {
+        if channels > 1 && longest == 1 {
             let problem = format!("the series have {channels} channels of length 1");
             return Err(Message::new(problem).remedy(Remedy::Transpose).into());
         }
+        let length = if lengths == Some(Lengths::Own) {
+            usual_length(cases.map(own_length).collect())
+        } else {
+            longest
+        };
         Ok(Layout { channels, length, lengths })
     }
+
+    /// The length of the longest of the chosen cases, without its padding.
+    pub(crate) fn longest(&self, chosen: &[usize]) -> usize {
+        chosen.iter().map(|&case| self.cases[case].without_tail).max().expect("there is a case")
+    }
+}
+
+/// A length that holds nine series in ten, unless that is over twice the median.
+fn usual_length(mut lengths: Vec<usize>) -> usize {
+    lengths.sort_unstable();
+    let median = lengths[lengths.len() / 2];
+    lengths[lengths.len() * 9 / 10].min(2 * median)
 }
 
 /// Whether the cases differ in length, outright or through NaN padding.

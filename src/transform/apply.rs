@@ -5,6 +5,7 @@ use std::ops::Range;
 use fearless_simd::{Level, dispatch};
 use ndarray::ArrayViewMut2;
 
+use super::windows::apply_in_windows;
 use super::{Fitted, Job};
 use crate::error::Message;
 use crate::parallel::{Watch, ranges};
@@ -17,21 +18,35 @@ pub(crate) const CHUNK_BYTES: f64 = 16e6;
 /// Nanoseconds of work for each thread in one chunk. Progress is reported a chunk at a time.
 const CHUNK_COST: f64 = 3e8;
 
-/// `cases` cases cut into chunks of at most `most` that are each quick and small, at `cost` a case.
+/// `cases` cut into chunks that are each quick and small. One of the layout's length takes `cost`, and a chunk
+/// holds at most `most` such cases.
 pub(crate) fn chunks(
-    cases: usize,
-    layout: Layout,
+    series: Prepared,
+    cases: Range<usize>,
     cost: f64,
     most: usize,
     context: &Context,
-) -> impl Iterator<Item = Range<usize>> + use<> {
+) -> Vec<Range<usize>> {
+    let layout = series.layout();
     let by_time = (CHUNK_COST * context.threads() as f64 / cost) as usize;
     let by_memory = (CHUNK_BYTES / Batch::case_bytes(layout)) as usize;
     let mut size = by_time.max(MAX_LANES).min(by_memory).min(most).max(1);
     if size > MAX_LANES {
         size -= size % MAX_LANES;
     }
-    ranges(cases, size)
+    let mut chunks: Vec<Range<usize>> = Vec::new();
+    let mut room = 0;
+    for case in cases {
+        // A long case counts for several.
+        let load = if layout.reshapes() { 1 } else { (series.source.extent(case).1 / layout.length).max(1) };
+        if load > room {
+            chunks.push(case..case);
+            room = size;
+        }
+        chunks.last_mut().expect("the first case starts a chunk").end += 1;
+        room = room.saturating_sub(load);
+    }
+    chunks
 }
 
 /// A transform, and where its features of one chunk go. The rows are contiguous.
@@ -49,10 +64,25 @@ pub(crate) fn apply(
 ) -> Result<()> {
     let margin = requests.iter().map(|request| request.fitted.reach()).max().expect("there is a request");
     let chunk = series.chunk(cases, margin, context)?;
-    apply_to_chunk(requests, &chunk, series.layout(), context)
+    let layout = series.layout();
+    let has_other_lengths = chunk.batches.iter().any(|placed| placed.batch.length != layout.length);
+    let needs_windows = |request: &Request| has_other_lengths && !request.fitted.takes_any_length();
+    let (in_windows, direct): (Vec<_>, _) = requests.into_iter().partition(needs_windows);
+    let fulfil = || {
+        for request in in_windows {
+            apply_in_windows(request, &chunk, layout, series.preparation.extension, context)?;
+        }
+        apply_to_chunk(direct, &chunk, layout, context)
+    };
+    fulfil().map_err(|error| error.with_channels(series.preparation.kept_channels()))
 }
 
-fn apply_to_chunk(requests: Vec<Request>, chunk: &Chunk, layout: Layout, context: &Context) -> Result<()> {
+pub(super) fn apply_to_chunk(
+    requests: Vec<Request>,
+    chunk: &Chunk,
+    layout: Layout,
+    context: &Context,
+) -> Result<()> {
     let mut tasks = Vec::new();
     let mut cost = 0.0;
     for Request { fitted, out } in requests {
@@ -74,7 +104,7 @@ fn apply_to_chunk(requests: Vec<Request>, chunk: &Chunk, layout: Layout, context
         }
     }
     let level = context.level();
-    let outcome = context.run_watched(cost, tasks, |task, watch| task.run(level, watch));
+    let outcome = context.run_watched(cost, tasks, |task, watch| task.run(level, layout.length, watch));
     outcome.map_err(|error| error.renumbered(|row| chunk.first + row))
 }
 
@@ -99,9 +129,16 @@ struct Task<'a> {
 
 impl Task<'_> {
     /// An error names a row of the chunk.
-    fn run(mut self, level: Level, watch: Watch) -> Result<()> {
+    fn run(mut self, level: Level, fitted_length: usize, watch: Watch) -> Result<()> {
         let batch = &self.placed.batch;
-        let job = Job { part: self.part, batch, cases: self.cases.clone(), out: &mut self.out, watch };
+        let job = Job {
+            part: self.part,
+            batch,
+            fitted_length,
+            cases: self.cases.clone(),
+            out: &mut self.out,
+            watch,
+        };
         self.fitted.run(level, job);
         for (case, features) in self.cases.zip(self.out) {
             if !dispatch!(level, _ => all_finite(features)) {

@@ -25,6 +25,7 @@ impl Default for MiniRocket {
 impl Pooling for MiniRocket {
     const VIEWS: usize = 1;
     const STATISTICS: usize = 1;
+    const PLACE: Option<usize> = None;
     const SHARE: f64 = 1.0;
 
     fn n_kernels(&self) -> usize {

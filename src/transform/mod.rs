@@ -12,6 +12,7 @@ mod rocket;
 mod scaling;
 mod sprocket;
 mod traits;
+mod windows;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};

@@ -28,6 +28,7 @@ impl Default for MultiRocket {
 impl Pooling for MultiRocket {
     const VIEWS: usize = 2;
     const STATISTICS: usize = 4;
+    const PLACE: Option<usize> = Some(2);
     const SHARE: f64 = 2.0;
 
     fn n_kernels(&self) -> usize {

@@ -96,6 +96,12 @@ pub(crate) trait Fitted: Send + Sync {
         0
     }
 
+    /// Whether it can pool over a series of any length, down to one point. Otherwise every batch has the
+    /// layout's length: shorter series are extended, and longer ones averaged over windows.
+    fn takes_any_length(&self) -> bool {
+        false
+    }
+
     /// Writes one part of the features of some cases. A case's features do not depend on the others.
     fn run(&self, level: Level, job: Job);
 
@@ -111,6 +117,8 @@ pub(crate) trait Fitted: Send + Sync {
 pub(crate) struct Job<'a, 'out> {
     pub part: usize,
     pub batch: &'a Batch,
+    /// The layout's length. Features that grow with the length are scaled to what they would be at this one.
+    pub fitted_length: usize,
     /// Which of the batch's cases.
     pub cases: Range<usize>,
     /// Where each one's features go. They hold old values, so all must be written.

@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use ndarray::{Array2, ArrayView2, s};
+use ndarray::ArrayView2;
 
-use crate::allocate::zeros;
 use crate::error::{Message, ensure};
-use crate::model::input::{HeadInput, write_inputs};
+use crate::model::input::HeadInput;
+use crate::model::inputs::Inputs;
 use crate::ridge::{Cases, Moments, Precision};
 use crate::series::Subset;
 use crate::{Context, Result, Source, Targets, Transformer};
@@ -93,38 +93,30 @@ impl Accumulator {
         let end = first.saturating_add(part.cases());
         ensure!(end <= self.weights.len(), "this part runs past the last training case");
         let rows: Vec<_> = (0..part.cases()).filter(|row| self.weights[first + row] > 0.0).collect();
-        let mut matrices = Vec::new();
-        for input in &self.inputs {
-            matrices.push(zeros(rows.len().min(CHUNK), input.width(&self.transformers))?);
-        }
+        let mut inputs = Inputs::new(&self.transformers, self.inputs.clone(), rows.len().min(CHUNK))?;
         for rows in rows.chunks(CHUNK) {
             let numbers: Vec<_> = rows.iter().map(|row| first + row).collect();
-            let added =
-                self.add_chunk(&Subset { source: part, rows }, &numbers, &mut matrices, sums, context);
+            let added = self.add_chunk(&Subset { source: part, rows }, &numbers, &mut inputs, sums, context);
             added.map_err(|error| error.renumbered(|case| numbers[case]))?;
         }
         Ok(())
     }
 
-    /// Adds the training cases with these `numbers`, which `chunk` holds. `matrices` are buffers.
+    /// Adds the training cases with these `numbers`, which `chunk` holds.
     fn add_chunk(
         &self,
         chunk: &dyn Source,
         numbers: &[usize],
-        matrices: &mut [Array2<f32>],
+        inputs: &mut Inputs,
         sums: &mut Sums,
         context: &Context,
     ) -> Result<()> {
-        self.transformers[0].layout().admit(chunk)?;
-        let mut inputs = Vec::new();
-        for (input, matrix) in self.inputs.iter().zip(matrices) {
-            inputs.push((input, matrix.slice_mut(s![..numbers.len(), ..])));
-        }
-        write_inputs(&self.transformers, chunk, 0, &mut inputs, context)?;
+        self.transformers[0].preparation().admit(chunk)?;
+        inputs.transform(chunk, 0..numbers.len(), context)?;
 
         let targets = self.targets.ideal_scores(numbers);
         let weights: Vec<_> = numbers.iter().map(|&case| self.weights[case]).collect();
-        for (head, (_, features)) in inputs.iter().enumerate() {
+        for (head, features) in inputs.scale(context)?.iter().enumerate() {
             let cases = Cases { features: features.view(), targets: targets.view(), weights: &weights };
             if let Some(case) = cases.squared_norms().iter().position(|&norm| norm >= MAX_SQUARED_NORM) {
                 let problem = "is so far from the other training cases that it would drown them in rounding; \

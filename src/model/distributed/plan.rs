@@ -58,7 +58,14 @@ impl Plan {
         let keys = targets.groups().map(|groups| given_keys(&kept, groups, targets));
 
         let largest_group = keys.as_ref().map_or(1, |keys| Groups::by_key(keys).largest());
-        let problem = Problem { recipe, layout, cases: kept.len(), scores: targets.scores(), largest_group };
+        let problem = Problem {
+            recipe,
+            layout,
+            cases: kept.len(),
+            longest: survey.longest(&kept),
+            scores: targets.scores(),
+            largest_group,
+        };
         let Arrangement { mut members, streamed, tasks } = problem.arrange()?;
         for (member, place) in members.iter_mut().zip(0_u64..) {
             let derived = recipe.seed.wrapping_add(place.wrapping_mul(SEED_STEP));

@@ -10,11 +10,13 @@ use super::solve::{Stream, Trial};
 use super::{Accumulator, Plan, Sums};
 use crate::error::ensure;
 use crate::model::head::FittedHead;
-use crate::model::input::{HeadInput, fit_inputs};
+use crate::model::input::HeadInput;
+use crate::model::inputs::Inputs;
+use crate::model::length_feature::LengthFeature;
 use crate::model::transformer::prepare;
 use crate::ridge::Precision;
 use crate::transform::Sample;
-use crate::{Context, Metadata, Model, Result, Source, Transformer};
+use crate::{Context, Lengths, Metadata, Model, Result, Source, Transformer};
 
 /// A fit whose transforms are fitted and whose heads are not. See the [module](super).
 pub struct Training {
@@ -87,9 +89,19 @@ impl Training {
                 context,
             )?);
         }
-        let heads = plan.recipe.heads_in_use();
-        let regression = plan.targets.is_regression();
-        let inputs = fit_inputs(&heads, &transformers, source, &plan.sample, regression, context)?;
+
+        let mut length = None;
+        if plan.layout.lengths == Some(Lengths::Own) {
+            length =
+                LengthFeature::fit(&transformers[0].preparation().own_lengths(source, 0..source.cases())?);
+        }
+        let heads = plan.recipe.heads_in_use().into_iter().map(|head| HeadInput::new(head.members, length));
+        let mut inputs = Inputs::new(&transformers, heads, source.cases())?;
+        for block in inputs.transform(source, 0..source.cases(), context)? {
+            block.fitted.hide_self_matches(&plan.sample, block.features);
+        }
+        inputs.fit_scalings(plan.targets.is_regression(), context)?;
+        let inputs = inputs.heads;
         Ok(Self { plan, transformers, inputs, stream: None })
     }
 

@@ -29,6 +29,7 @@ pub(super) struct Layout {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Lengths {
+    Own,
     Pad,
     Resample,
 }

@@ -12,6 +12,7 @@ use crate::error::ensure;
 use crate::model::distributed::Accumulator;
 use crate::model::head::{FittedHead, check_each_member_is_read_once};
 use crate::model::input::HeadInput;
+use crate::model::length_feature::LengthFeature;
 use crate::model::recipe::MAX_MEMBERS;
 use crate::model::vote::Vote;
 use crate::ridge::{Linear, Precision};
@@ -165,7 +166,11 @@ impl Members<'_> {
                 let kind = Recorded::from_record(reading.scaling)?;
                 scalings.push(Scaling::load(&arrays, kind, self.transformers[reading.member].width())?);
             }
-            inputs.push(HeadInput { members, scalings: scalings.into() });
+            inputs.push(HeadInput {
+                members,
+                scalings: scalings.into(),
+                length: LengthFeature::load(&self.arrays)?,
+            });
         }
         Ok(inputs)
     }

@@ -57,6 +57,7 @@ impl Recorded for Lengths {
 
     fn to_record(&self) -> Self::Record {
         match self {
+            Self::Own => format::Lengths::Own,
             Self::Pad => format::Lengths::Pad,
             Self::Resample => format::Lengths::Resample,
         }
@@ -64,6 +65,7 @@ impl Recorded for Lengths {
 
     fn from_record(record: Self::Record) -> Result<Self> {
         Ok(match record {
+            format::Lengths::Own => Self::Own,
             format::Lengths::Pad => Self::Pad,
             format::Lengths::Resample => Self::Resample,
         })

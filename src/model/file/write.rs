@@ -55,8 +55,12 @@ fn linear(Linear { coefficients, intercepts }: &Linear) -> Arrays<'static> {
     arrays
 }
 
-/// Adds a head's scalings to `arrays`, each under its member's name.
+/// Adds a head's scalings to `arrays`, each under its member's name, and the length feature that all heads
+/// have alike.
 fn input(input: &HeadInput, arrays: &mut Arrays) -> Vec<format::Reading> {
+    if let Some(length) = input.length {
+        length.save(arrays);
+    }
     let mut reads = Vec::new();
     for (&member, scaling) in input.members.iter().zip(input.scalings.iter()) {
         let mut own = Arrays::default();

@@ -10,7 +10,7 @@ use super::{Activator, FixedKernels, HALF, KERNELS, MAX_CHANNELS, Pooling};
 use crate::kernel::Channels;
 use crate::parallel::ranges;
 use crate::random::{Purpose, Random};
-use crate::series::{Batch, Prepared};
+use crate::series::{Batch, Extension, Prepared};
 use crate::transform::Examples;
 use crate::transform::quantile::{locate, sort};
 use crate::{Context, Result};
@@ -88,7 +88,9 @@ impl Task<'_> {
                 }
             }
             let mut batch = Batch::zeros(1, places.len(), series.layout().length, self.part.reach())?;
-            series.write(places.into_iter().zip(batch.series_mut()))?;
+            // Repeating a short example keeps its quantiles, unless all series are to be padded anyway.
+            let extension = if series.layout().reshapes() { Extension::Mean } else { Extension::Repeat };
+            series.write(places.into_iter().zip(batch.series_mut()), extension)?;
 
             let view = batch.view(self.part.view);
             let reads: Vec<_> = reads.iter().map(Vec::as_slice).collect();

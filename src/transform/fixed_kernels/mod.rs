@@ -37,6 +37,8 @@ pub(super) trait Pooling: Into<Method> + Send + Sync + 'static {
     const VIEWS: usize;
     /// Features for each bias.
     const STATISTICS: usize;
+    /// Which of them, if any, is a place in the series, or negative for no place.
+    const PLACE: Option<usize>;
     /// Its share of the variance, beside other members of its head.
     const SHARE: f64;
 
@@ -121,6 +123,10 @@ impl<P: Pooling> Fitted for FixedKernels<P> {
 
     fn reach(&self) -> usize {
         self.parts.all().iter().map(Part::reach).max().expect("there is a part")
+    }
+
+    fn takes_any_length(&self) -> bool {
+        true
     }
 
     fn run(&self, level: Level, job: Job) {

@@ -26,6 +26,15 @@ impl Part {
     pub(super) fn reach(&self) -> usize {
         TAPS / 2 * self.dilation
     }
+
+    /// Where in a series of `length` points the even-numbered kernels (half 0) or the others are centred.
+    #[inline(always)]
+    pub(super) fn times(&self, half: usize, length: usize) -> Range<usize> {
+        let overhangs = 2 * self.reach() >= length;
+        // From one dilation to the next, the two halves take turns to be padded.
+        let padded = (half + self.rank).is_multiple_of(2) || overhangs;
+        if padded { 0..length } else { self.reach()..length - self.reach() }
+    }
 }
 
 /// The parts of a transform, in the order of their columns.
@@ -37,7 +46,7 @@ impl Parts {
     pub(super) fn new(views: usize, length: usize, kernel_biases: usize) -> Self {
         let mut parts = Self::default();
         for view in 0..views {
-            for quota in quotas(view_length(view, length), kernel_biases) {
+            for quota in quotas(Batch::view_length(view, length), kernel_biases) {
                 parts.push(view, quota.dilation, quota.biases);
             }
         }
@@ -82,16 +91,12 @@ impl Parts {
             parts.push(views[index] as usize, dilations[index] as usize, bias_counts[index] as usize);
         }
         for part in parts.all() {
-            if part.reach() > Batch::widest_reach(view_length(part.view, length)) {
+            if part.reach() > Batch::widest_reach(Batch::view_length(part.view, length)) {
                 return Err(unusable("dilations"));
             }
         }
         Ok(parts)
     }
-}
-
-fn view_length(view: usize, length: usize) -> usize {
-    if view == 0 { length } else { Batch::difference_length(length) }
 }
 
 /// How many of a kernel's biases go to one dilation.

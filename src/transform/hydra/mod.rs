@@ -163,6 +163,10 @@ impl Fitted for FittedHydra {
         (self.shape.parts * self.shape.groups * layout.length) as f64
     }
 
+    fn takes_any_length(&self) -> bool {
+        true
+    }
+
     fn run(&self, level: Level, job: Job) {
         dispatch!(level, simd => self.write_features(simd, job));
     }

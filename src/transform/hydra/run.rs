@@ -20,6 +20,7 @@ impl FittedHydra {
         let batch = job.batch.view(job.part % VIEWS);
         let dilation = 1 << (job.part / VIEWS);
         let reach = TAPS / 2 * dilation;
+        let stretch = Batch::view_length(job.part % VIEWS, job.fitted_length) as f32 / batch.length as f32;
         let row_vectors = batch.length.div_ceil(lanes);
 
         // Each group's series is made as a row, and then turned into a lane between two margins of zeros.
@@ -37,7 +38,7 @@ impl FittedHydra {
                 let tallies = compete(simd, &input, batch.length, dilation, &weights);
                 let outs = job.row(case).chunks_exact_mut(self.shape.groups);
                 for (&tally, out) in tallies.as_flattened().iter().zip(outs) {
-                    store_some(tally, &mut out[groups.clone()]);
+                    store_some(tally * stretch, &mut out[groups.clone()]);
                 }
             }
         }

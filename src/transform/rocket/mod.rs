@@ -132,6 +132,10 @@ impl Fitted for FittedRocket {
         self.kernels.reach()
     }
 
+    fn takes_any_length(&self) -> bool {
+        true
+    }
+
     fn run(&self, level: Level, job: Job) {
         dispatch!(level, simd => self.write_features(simd, job));
     }

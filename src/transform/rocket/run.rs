@@ -62,7 +62,8 @@ impl FittedRocket {
         for (place, index) in kernels.enumerate() {
             let kernel = self.kernels.get(index);
             let bias = self.biases[index];
-            let padding = if self.padded[index] { kernel.reach() } else { 0 };
+            let overhangs = 2 * kernel.reach() >= length;
+            let padding = if self.padded[index] || overhangs { kernel.reach() } else { 0 };
             let points = length + 2 * padding - 2 * kernel.reach();
             let convolution = Convolution { kernel, channels, spacing, start: margin - padding, points };
             let tally = convolution.tally::<S, INTERLEAVED>(simd, bias, scratch);

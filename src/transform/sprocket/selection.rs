@@ -142,7 +142,7 @@ fn lower_nearest(
 ) -> Result<()> {
     let layout = series.layout();
     let (kernels, cases) = nearest.dim();
-    for chunk in chunks(cases, layout, probe.cost(layout), CHUNK_CASES, context) {
+    for chunk in chunks(series, 0..cases, probe.cost(layout), CHUNK_CASES, context) {
         let mut distances = zeros(chunk.len(), kernels)?;
         apply(vec![Request { fitted: probe, out: distances.view_mut() }], series, chunk.clone(), context)?;
         let mut of_chunk = nearest.slice_mut(s![.., chunk]);

@@ -1,0 +1,70 @@
+//! The inputs of all heads for some cases, in buffers that serve one chunk after another.
+
+use std::ops::Range;
+
+use ndarray::{Array2, ArrayView2, s};
+
+use super::Transformer;
+use super::features::{Block, write_features};
+use super::input::HeadInput;
+use crate::allocate::zeros;
+use crate::{Context, Result, Source};
+
+pub(super) struct Inputs<'a> {
+    transformers: &'a [Transformer],
+    /// Each head's input, with its matrix.
+    pub heads: Vec<(HeadInput, Array2<f32>)>,
+    /// The length of each case that is in the matrices.
+    lengths: Vec<usize>,
+}
+
+impl<'a> Inputs<'a> {
+    /// Room for `cases` cases.
+    pub(super) fn new(
+        transformers: &'a [Transformer],
+        inputs: impl IntoIterator<Item = HeadInput>,
+        cases: usize,
+    ) -> Result<Self> {
+        let mut heads = Vec::new();
+        for input in inputs {
+            let matrix = zeros(cases, input.width(transformers))?;
+            heads.push((input, matrix));
+        }
+        Ok(Self { transformers, heads, lengths: Vec::new() })
+    }
+
+    /// Takes in some `cases`, and gives each member's unscaled features of them, head by head.
+    pub(super) fn transform(
+        &mut self,
+        source: &dyn Source,
+        cases: Range<usize>,
+        context: &Context,
+    ) -> Result<Vec<Block<'_>>> {
+        self.lengths = self.transformers[0].preparation().own_lengths(source, cases.clone())?;
+        let mut blocks = Vec::new();
+        for (input, matrix) in &mut self.heads {
+            blocks.extend(input.blocks(self.transformers, matrix.slice_mut(s![..cases.len(), ..])));
+        }
+        write_features(&mut blocks, source, cases.start, context)?;
+        Ok(blocks)
+    }
+
+    /// Fits the scalings to the cases that were taken in, which fill the matrices, and scales them.
+    pub(super) fn fit_scalings(&mut self, regression: bool, context: &Context) -> Result<()> {
+        for (input, matrix) in &mut self.heads {
+            input.fit(self.transformers, matrix.view_mut(), &self.lengths, regression, context)?;
+        }
+        Ok(())
+    }
+
+    /// Scales the cases that were taken in, and gives each head's input.
+    pub(super) fn scale(&mut self, context: &Context) -> Result<Vec<ArrayView2<'_, f32>>> {
+        let rows = s![..self.lengths.len(), ..];
+        let mut scaled = Vec::new();
+        for (input, matrix) in &mut self.heads {
+            input.scale(self.transformers, matrix.slice_mut(rows), &self.lengths, context)?;
+            scaled.push(matrix.slice(rows));
+        }
+        Ok(scaled)
+    }
+}
