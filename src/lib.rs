@@ -31,6 +31,7 @@ pub mod error;
 mod groups;
 mod io;
 mod kernel;
+mod kinship;
 mod model;
 mod parallel;
 #[cfg(feature = "python")]

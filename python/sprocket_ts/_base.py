@@ -91,8 +91,7 @@ class NativeEstimator(SeriesEstimator):
     def save(self, path: str | PathLike[str], channel_names: Sequence[str] | None = None) -> None:
         """Writes one safetensors file that `load` and the Rust crate both open, atomically.
 
-        The command line matches a long table's columns by `channel_names`. A SPROCKET model holds training
-        series that can be recovered from the file.
+        The command line matches a long table's columns by `channel_names`.
         """
         check_is_fitted(self)
         names = self.channel_names_ if channel_names is None else list(channel_names)

@@ -31,9 +31,10 @@ class Sprocket(Transformer):
     window : int, float, "sqrt" or None
         The band, as in `pairwise_distances`.
     n_prototypes : int or None
-        Prototypes for each kernel, at most one for each training case. None is ceil(log4(cases)).
-    selection : {"random", "stratified", "kmeans++"}
-        How the prototypes are drawn.
+        Prototypes for each kernel, at most one for each blend or case. None is ceil(log4(cases)).
+    selection : {"blend", "random", "stratified", "kmeans++"}
+        How the prototypes are drawn. A blend is the mean of at least three near cases. The other ways
+        take the cases themselves, which can then be read back from the fitted model.
     activation_std : float or None
         The standard deviation that each kernel's activations are scaled to. None leaves them as drawn.
     """

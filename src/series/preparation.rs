@@ -175,6 +175,11 @@ impl Preparation {
         &self.kept_channels
     }
 
+    /// The first channel that is not flat, or else 0.
+    pub(crate) fn first_varying_channel(&self) -> usize {
+        self.limits.iter().flatten().position(|limits| !limits.is_flat()).unwrap_or(0)
+    }
+
     /// The points of a case that are not padding.
     pub(crate) fn own_length(&self, source: &dyn Source, case: usize) -> Result<usize> {
         match self.layout.lengths {

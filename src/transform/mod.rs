@@ -2,6 +2,7 @@
 //! `traits.rs`. This file lists the methods.
 
 mod apply;
+mod blends;
 mod fixed_kernels;
 mod hydra;
 mod minirocket;

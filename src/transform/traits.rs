@@ -21,7 +21,7 @@ pub(crate) trait Settings {
         Facts::default()
     }
 
-    /// The features that a fit on `cases` cases would give.
+    /// The most features that a fit on `cases` cases would give.
     fn features(&self, layout: Layout, cases: usize) -> usize;
 
     /// Bytes that the fitted transform keeps of the training series.
@@ -85,7 +85,7 @@ pub(crate) struct Sample<'a> {
 
 /// A fitted transform. Its features come in parts: runs of columns that are computed independently.
 pub(crate) trait Fitted: Send + Sync {
-    /// The width of each part. They sum to [`Settings::features`].
+    /// The width of each part.
     fn parts(&self) -> Vec<usize>;
 
     /// Roughly the nanoseconds that one case takes, for all parts.

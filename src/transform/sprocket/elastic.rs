@@ -38,6 +38,9 @@ impl FittedSprocket {
         let mut of_case = vec![zero; size];
         let mut of_prototypes = vec![zero; size * count.min(PROTOTYPE_BLOCK)];
         let mut walker = Walker::<S, f32>::new(simd, part.metric, self.window);
+        if self.rescaled {
+            walker = walker.rescaled();
+        }
 
         for features in job.out.iter_mut() {
             features.fill(0.0);

@@ -8,16 +8,18 @@ use crate::kernel::{Kernel, Kernels};
 use crate::random::{Purpose, Random};
 use crate::simd::last_lanes;
 use crate::transform::Examples;
+use crate::transform::blends::Blend;
 use crate::{Context, Result};
 
 /// An activation whose deviation is below this is rounding noise, and is not scaled up.
 const FLAT: f32 = 1e-3;
 
 impl Sprocket {
-    /// The transform with these prototypes: `chosen[kernel]` indexes the examples. The kernels take their
-    /// scale from them, unless other cases are given to `scale_by`.
+    /// The transform with these prototypes: `chosen[kernel]` indexes the `candidates`. The kernels take their
+    /// scale from them, unless others are given to `scale_by`.
     pub(super) fn with_prototypes(
         &self,
+        candidates: &[Blend],
         chosen: &[Vec<usize>],
         scale_by: Option<&[Vec<usize>]>,
         examples: &Examples,
@@ -30,10 +32,10 @@ impl Sprocket {
             kernels.draw(&mut random, layout);
         }
 
-        let prototypes = Prototypes::new(chosen, examples, context)?;
+        let prototypes = Prototypes::new(candidates, chosen, examples, context)?;
         if let Some(target) = self.activation_std {
             let standard = match scale_by {
-                Some(others) => &Prototypes::new(others, examples, context)?,
+                Some(others) => &Prototypes::new(candidates, others, examples, context)?,
                 None => &prototypes,
             };
             scale_kernels(&mut kernels, standard, target as f32, context)?;

@@ -22,6 +22,9 @@ pub(super) struct FittedSprocket {
     pub prototypes: Prototypes,
     pub parts: Vec<Part>,
     pub window: Window,
+    /// Whether WDTW's distances are divided by a constant that keeps them from vanishing on long series. A
+    /// model of format 1 learnt from them as they were.
+    pub rescaled: bool,
 }
 
 /// Some kernels under one distance. Their columns are (kernel, prototype).
@@ -41,7 +44,7 @@ impl FittedSprocket {
             }
             first += count;
         }
-        Self { kernels, prototypes, parts, window: settings.window }
+        Self { kernels, prototypes, parts, window: settings.window, rescaled: true }
     }
 }
 
@@ -90,6 +93,9 @@ impl Fitted for FittedSprocket {
     fn save(&self, arrays: &mut Arrays) {
         self.kernels.save(arrays);
         self.prototypes.save(arrays);
+        if self.rescaled {
+            arrays.put::<u32>("rescaled", &[1], &[1]);
+        }
     }
 
     fn hide_self_matches(&self, numbers: &[usize], features: ArrayViewMut2<f32>) {

@@ -38,7 +38,7 @@ pub struct Sprocket {
     pub mix: Vec<(Metric, usize)>,
     /// The band of the elastic distances; [`Window::Sqrt`] by default.
     pub window: Window,
-    /// Prototypes for each kernel, at most one for each training case. `None` is ceil(log4(cases)).
+    /// Prototypes for each kernel, at most one for each blend or training case. `None` is ceil(log4(cases)).
     pub n_prototypes: Option<usize>,
     /// How the prototypes are chosen.
     pub selection: Selection,
@@ -55,7 +55,7 @@ impl Default for Sprocket {
             mix: Vec::new(),
             window: Window::Sqrt,
             n_prototypes: None,
-            selection: Selection::Random,
+            selection: Selection::default(),
             activation_std: Some(3.0),
         }
     }
@@ -122,15 +122,16 @@ impl Settings for Sprocket {
     }
 
     fn fit(&self, examples: &Examples, context: &Context) -> Result<Box<dyn Fitted>> {
-        let count = self.prototype_count(examples.sample.total).min(examples.series.source.cases());
-        let chosen = self.choose_prototypes(count, examples, context)?;
-        Ok(Box::new(self.with_prototypes(&chosen, None, examples, context)?))
+        let candidates = self.candidates(examples, context)?;
+        let chosen = self.choose_prototypes(&candidates, examples, context)?;
+        Ok(Box::new(self.with_prototypes(&candidates, &chosen, None, examples, context)?))
     }
 
     fn load(&self, arrays: &Arrays, layout: Layout) -> Result<Box<dyn Fitted>> {
         let kernels = Kernels::load(arrays, self.kernel_count(), layout)?;
         let prototypes = Prototypes::load(arrays, kernels.len(), layout)?;
-        Ok(Box::new(FittedSprocket::new(self, kernels, prototypes, layout)))
+        let rescaled = arrays.has("rescaled");
+        Ok(Box::new(FittedSprocket { rescaled, ..FittedSprocket::new(self, kernels, prototypes, layout) }))
     }
 
     fn facts(&self) -> Facts {

@@ -1,17 +1,18 @@
-//! The training series that a fitted SPROCKET keeps.
+//! The series that a fitted SPROCKET compares cases with.
 
 use ndarray::ArrayViewMut2;
 
 use crate::arrays::Arrays;
 use crate::series::{Batch, Layout};
 use crate::transform::Examples;
+use crate::transform::blends::Blend;
 use crate::{Context, Result};
 
-/// The prepared training series that serve as prototypes, each kept once.
+/// The prepared series that serve as prototypes, each kept once.
 pub(super) struct Prototypes {
     pub series: Batch,
-    /// The index in the training data of each of `series`.
-    cases: Vec<u32>,
+    /// The training cases that each of `series` was made of, by their places in the training set.
+    cases: Vec<Vec<u32>>,
     /// For each kernel, `count` rows of `series`. So there is one for each column of features.
     rows: Vec<u32>,
     /// How many prototypes each kernel has.
@@ -19,19 +20,30 @@ pub(super) struct Prototypes {
 }
 
 impl Prototypes {
-    /// Keeps the examples that `chosen` lists for each kernel.
-    pub(super) fn new(chosen: &[Vec<usize>], examples: &Examples, context: &Context) -> Result<Self> {
+    /// Keeps the `candidates` that `chosen` lists for each kernel.
+    pub(super) fn new(
+        candidates: &[Blend],
+        chosen: &[Vec<usize>],
+        examples: &Examples,
+        context: &Context,
+    ) -> Result<Self> {
         let mut kept = chosen.concat();
         kept.sort_unstable();
         kept.dedup();
-        let row_of = |case| kept.binary_search(case).expect("every chosen case is kept") as u32;
-        let margin = Batch::widest_reach(examples.series.layout().length);
-        Ok(Self {
-            series: examples.series.batch(&kept, margin, context)?,
-            cases: kept.iter().map(|&case| examples.sample.numbers[case] as u32).collect(),
-            rows: chosen.iter().flatten().map(row_of).collect(),
-            count: chosen[0].len(),
-        })
+        let layout = examples.series.layout();
+        let mut series =
+            Batch::zeros(kept.len(), layout.channels, layout.length, Batch::widest_reach(layout.length))?;
+        let mut channels: Vec<_> = series.series_mut().collect();
+        let mut cases = Vec::new();
+        for (&candidate, out) in kept.iter().zip(channels.chunks_mut(layout.channels)) {
+            let blend = &candidates[candidate];
+            blend.add_to(out, examples.series, context)?;
+            cases
+                .push(blend.ingredients.iter().map(|own| examples.sample.numbers[own.case] as u32).collect());
+        }
+        let row_of = |candidate| kept.binary_search(candidate).expect("all that is chosen is kept") as u32;
+        let rows = chosen.iter().flatten().map(row_of).collect();
+        Ok(Self { series, cases, rows, count: chosen[0].len() })
     }
 
     /// Where in `self.series` one of a kernel's prototypes is.
@@ -40,60 +52,64 @@ impl Prototypes {
         self.rows[kernel * self.count + prototype] as usize
     }
 
-    /// Replaces each prototype's zero distance to itself, which no new case will ever show, by the smallest
-    /// other value in its column.
+    /// A case is nearer to a prototype that it went into than any new case will be. This raises such a
+    /// distance to the least of the other cases'.
     pub(super) fn hide_self_matches(&self, numbers: &[usize], mut features: ArrayViewMut2<f32>) {
-        if features.nrows() < 2 {
-            return;
+        let mut own_distances = Vec::new();
+        for (column, &row) in self.rows.iter().enumerate() {
+            for &case in &self.cases[row as usize] {
+                let example =
+                    numbers.binary_search(&(case as usize)).expect("prototypes are made of examples");
+                let cell = [example, column];
+                own_distances.push((cell, std::mem::replace(&mut features[cell], f32::INFINITY)));
+            }
         }
-        let own_cases = self.cases_by_column(numbers);
-        for (column, &case) in own_cases.iter().enumerate() {
-            features[[case, column]] = f32::INFINITY;
-        }
-        let mut smallest = features.row(0).to_owned();
+        let mut least = features.row(0).to_owned();
         for row in features.rows() {
-            smallest.zip_mut_with(&row, |smallest, &value| *smallest = smallest.min(value));
+            least.zip_mut_with(&row, |least, &value| *least = least.min(value));
         }
-        for (column, &case) in own_cases.iter().enumerate() {
-            features[[case, column]] = smallest[column];
+        for (cell @ [_, column], distance) in own_distances {
+            let has_other_cases = least[column].is_finite();
+            features[cell] = if has_other_cases { distance.max(least[column]) } else { distance };
         }
-    }
-
-    /// Which of the examples with these `numbers` each column's prototype is.
-    fn cases_by_column(&self, numbers: &[usize]) -> Vec<usize> {
-        let mut cases = Vec::with_capacity(self.rows.len());
-        for &row in &self.rows {
-            let wanted = self.cases[row as usize] as usize;
-            cases.push(numbers.partition_point(|&number| number < wanted));
-        }
-        cases
     }
 
     pub(super) fn save(&self, arrays: &mut Arrays) {
-        let Batch { cases, channels, length, .. } = self.series;
-        let mut values = Vec::with_capacity(cases * channels * length);
-        for case in 0..cases {
+        let Batch { cases: kept, channels, length, .. } = self.series;
+        let mut values = Vec::with_capacity(kept * channels * length);
+        for row in 0..kept {
             for channel in 0..channels {
-                values.extend_from_slice(self.series.series(case, channel));
+                values.extend_from_slice(self.series.series(row, channel));
             }
         }
-        let kernels = self.rows.len() / self.count;
-        arrays.put("prototype_series", &[cases, channels, length], &values);
-        arrays.put("prototype_cases", &[cases], &self.cases);
-        arrays.put("prototype_rows", &[kernels, self.count], &self.rows);
+        arrays.put("prototype_series", &[kept, channels, length], &values);
+        arrays.put("prototype_rows", &[self.rows.len() / self.count, self.count], &self.rows);
+        let cases = self.cases.concat();
+        arrays.put("prototype_cases", &[cases.len()], &cases);
+        if cases.len() > kept {
+            let sizes: Vec<_> = self.cases.iter().map(|cases| cases.len() as u32).collect();
+            arrays.put("blend_sizes", &[kept], &sizes);
+        }
     }
 
     pub(super) fn load(arrays: &Arrays, kernels: usize, layout: Layout) -> Result<Self> {
-        let kept = arrays.size("prototype_cases", 0)?;
-        let count = arrays.size("prototype_rows", 1)?;
+        let kept = arrays.size("prototype_series", 0)?;
         let values: Vec<f32> = arrays.get("prototype_series", &[kept, layout.channels, layout.length])?;
-        let margin = Batch::widest_reach(layout.length);
-        let mut series = Batch::zeros(kept, layout.channels, layout.length, margin)?;
+        let mut series =
+            Batch::zeros(kept, layout.channels, layout.length, Batch::widest_reach(layout.length))?;
         for (out, values) in series.series_mut().zip(values.chunks_exact(layout.length)) {
             out.copy_from_slice(values);
         }
+        let count = arrays.size("prototype_rows", 1)?;
         let rows = arrays.within("prototype_rows", &[kernels, count], 0..kept)?;
-        let cases = arrays.get("prototype_cases", &[kept])?;
+
+        let mut sizes = vec![1; kept];
+        if arrays.has("blend_sizes") {
+            sizes = arrays.within("blend_sizes", &[kept], 1..usize::MAX)?;
+        }
+        let total = sizes.iter().map(|&size| size as usize).sum();
+        let mut all_cases = arrays.get::<u32>("prototype_cases", &[total])?.into_iter();
+        let cases = sizes.iter().map(|&size| all_cases.by_ref().take(size as usize).collect()).collect();
         Ok(Self { series, cases, rows, count })
     }
 }

@@ -10,18 +10,22 @@ use crate::allocate::zeros;
 use crate::error::bad_parameter;
 use crate::random::{Purpose, Random};
 use crate::series::Prepared;
+use crate::transform::blends::{Blend, blends};
 use crate::transform::{Examples, Fitted, Request, apply, chunks};
 use crate::{Context, Result};
 
 /// The most cases whose distances k-means++ computes at once.
 const CHUNK_CASES: usize = 1024;
 
-/// How each kernel's prototypes are drawn from the training cases. They are always distinct.
+/// How each kernel's prototypes are drawn. They are always distinct.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Selection {
-    /// Uniformly.
+    /// Uniformly from blends, each the mean of at least three near cases of one class. It is the only way
+    /// that keeps no training series in the model.
     #[default]
+    Blend,
+    /// Uniformly from the cases, as in the paper.
     Random,
     /// In proportion to the classes.
     Stratified,
@@ -32,23 +36,35 @@ pub enum Selection {
 }
 
 impl Sprocket {
-    /// For each kernel, the indices of `count` of the examples.
+    /// What the prototypes are drawn from.
+    pub(super) fn candidates(&self, examples: &Examples, context: &Context) -> Result<Vec<Blend>> {
+        match self.selection {
+            Selection::Blend => blends(examples, context),
+            _ => Ok((0..examples.series.source.cases()).map(Blend::of_one).collect()),
+        }
+    }
+
+    /// For each kernel, the indices of some of the `candidates`.
     pub(super) fn choose_prototypes(
         &self,
-        count: usize,
+        candidates: &[Blend],
         examples: &Examples,
         context: &Context,
     ) -> Result<Vec<Vec<usize>>> {
-        let cases = examples.series.source.cases();
+        let count = self.prototype_count(examples.sample.total).min(candidates.len());
         let stream_of = |kernel| Random::new(examples.seed, Purpose::Prototypes, kernel);
         let streams = (0..self.kernel_count()).map(stream_of);
         match self.selection {
-            Selection::Random => Ok(streams.map(|mut random| random.distinct(count, cases)).collect()),
+            Selection::Blend | Selection::Random => {
+                Ok(streams.map(|mut random| random.distinct(count, candidates.len())).collect())
+            }
             Selection::Stratified => {
                 let classes = group_by_class(examples)?;
                 Ok(streams.map(|mut random| stratified(&mut random, &classes, count)).collect())
             }
-            Selection::KMeansPlusPlus => self.spread_out(streams.collect(), count, examples, context),
+            Selection::KMeansPlusPlus => {
+                self.spread_out(streams.collect(), candidates, count, examples, context)
+            }
         }
     }
 
@@ -56,6 +72,7 @@ impl Sprocket {
     fn spread_out(
         &self,
         mut streams: Vec<Random>,
+        candidates: &[Blend],
         count: usize,
         examples: &Examples,
         context: &Context,
@@ -70,7 +87,7 @@ impl Sprocket {
         for round in 1..count {
             let newest: Vec<_> = chosen.iter().map(|prototypes| vec![prototypes[round - 1]]).collect();
             // The kernels keep one scale throughout, so that the rounds' distances can be compared.
-            let probe = self.with_prototypes(&newest, Some(&first), examples, context)?;
+            let probe = self.with_prototypes(candidates, &newest, Some(&first), examples, context)?;
             lower_nearest(&mut nearest, &probe, examples.series, context)?;
             for (kernel, random) in streams.iter_mut().enumerate() {
                 let case = draw_by_distance(random, nearest.row(kernel), &chosen[kernel]);

@@ -1,0 +1,168 @@
+//! Blends of training cases, which a fitted transform can keep without keeping any recording.
+//!
+//! Each class is split into groups of at least three near cases: the case farthest from the mean of those
+//! left, with its two nearest. The groups are disjoint, since means that overlap could be unmixed. Near-copies
+//! count as one case, and so do windows that overlap.
+
+use fearless_simd::dispatch;
+
+use super::Examples;
+use crate::groups::Groups;
+use crate::kinship::{Kinship, squared_distance};
+use crate::parallel::evenly_spaced;
+use crate::series::{Prepared, Subset};
+use crate::{Context, Result};
+
+/// The fewest distinct cases in a blend.
+pub(super) const BLEND_CASES: usize = 3;
+/// The most examples that are blended. Grouping them takes time as their square.
+const MAX_CASES: usize = 4096;
+
+/// A weighted sum of examples.
+#[derive(Clone)]
+pub(super) struct Blend {
+    pub ingredients: Vec<Ingredient>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Ingredient {
+    pub case: usize,
+    pub weight: f32,
+}
+
+impl Blend {
+    /// One example as it is.
+    pub(super) fn of_one(case: usize) -> Self {
+        Self { ingredients: vec![Ingredient { case, weight: 1.0 }] }
+    }
+
+    /// Adds its channels, at the layout's length, to `out`.
+    pub(super) fn add_to(&self, out: &mut [&mut [f32]], series: Prepared, context: &Context) -> Result<()> {
+        for &Ingredient { case, weight } in &self.ingredients {
+            let batch = series.batch(&[case], 0, context)?;
+            for (channel, out) in out.iter_mut().enumerate() {
+                for (sum, value) in out.iter_mut().zip(batch.series(0, channel)) {
+                    *sum += weight * value;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// At least one blend. With too few distinct examples to make any, it is flat.
+pub(super) fn blends(examples: &Examples, context: &Context) -> Result<Vec<Blend>> {
+    let cases = evenly_spaced(examples.series.source.cases(), MAX_CASES);
+    let source = Subset { source: examples.series.source, rows: &cases };
+    let kinship = Kinship::find(Prepared { source: &source, ..examples.series }, context);
+    let kinship = kinship.map_err(|error| error.renumbered(|case| cases[case]))?;
+
+    // Near-copies go wherever the first of them goes.
+    let copies = Groups::by_key(&kinship.first_copies);
+    let firsts: Vec<_> = copies.iter().map(|copies| copies[0]).collect();
+    let class_of = |&first: &usize| examples.sample.classes.map(|classes| classes[cases[first]]);
+    let classes: Vec<_> = firsts.iter().map(class_of).collect();
+    let mut grouping = Grouping { kinship: &kinship, groups: Vec::new() };
+    let mut left_over = Vec::new();
+    for class in Groups::by_key(&classes).iter() {
+        left_over.extend(grouping.split(class.iter().map(|&index| firsts[index]).collect(), context)?);
+    }
+    // What is left of small classes is blended across the classes.
+    let left_over = grouping.split(left_over, context)?;
+    if !left_over.is_empty() && !grouping.groups.is_empty() {
+        grouping.join_nearest(&left_over, 0);
+    }
+    if grouping.groups.is_empty() {
+        let ingredients = cases.iter().map(|&case| Ingredient { case, weight: 0.0 }).collect();
+        return Ok(vec![Blend { ingredients }]);
+    }
+
+    let mut blends = Vec::new();
+    for group in &grouping.groups {
+        let mut ingredients = Vec::new();
+        for first in group {
+            let copies = copies.get(firsts.binary_search(first).expect("groups hold first copies"));
+            let weight = ((group.len() * copies.len()) as f32).recip();
+            ingredients.extend(copies.iter().map(|&copy| Ingredient { case: cases[copy], weight }));
+        }
+        blends.push(Blend { ingredients });
+    }
+    Ok(blends)
+}
+
+struct Grouping<'a> {
+    kinship: &'a Kinship,
+    groups: Vec<Vec<usize>>,
+}
+
+impl Grouping<'_> {
+    fn outline(&self, case: usize) -> &[f32] {
+        self.kinship.outlines.row(case).to_slice().expect("the layout is standard")
+    }
+
+    /// Puts all of `cases` in new groups, or gives them back if they make none.
+    fn split(&mut self, mut cases: Vec<usize>, context: &Context) -> Result<Vec<usize>> {
+        let first_group = self.groups.len();
+        let mut sums = vec![0.0; self.kinship.outlines.ncols()];
+        self.add_outlines(&cases, 1.0, &mut sums);
+        while let Some(group) = self.next_group(&cases, &sums, context) {
+            self.add_outlines(&group, -1.0, &mut sums);
+            cases.retain(|case| !group.contains(case));
+            self.groups.push(group);
+            context.poll()?;
+        }
+        if self.groups.len() == first_group {
+            return Ok(cases);
+        }
+        self.join_nearest(&cases, first_group);
+        Ok(Vec::new())
+    }
+
+    fn add_outlines(&self, cases: &[usize], sign: f64, sums: &mut [f64]) {
+        for &case in cases {
+            for (sum, &value) in sums.iter_mut().zip(self.outline(case)) {
+                *sum += sign * f64::from(value);
+            }
+        }
+    }
+
+    /// The case farthest from the mean of `cases`, whose outlines have these `sums`, with its nearest.
+    fn next_group(&self, cases: &[usize], sums: &[f64], context: &Context) -> Option<Vec<usize>> {
+        let mean: Vec<_> = sums.iter().map(|sum| (sum / cases.len() as f64) as f32).collect();
+        let (_, farthest) =
+            self.distances(&mean, cases, context).into_iter().max_by(|a, b| a.0.total_cmp(&b.0))?;
+        let mut candidates = self.distances(self.outline(farthest), cases, context);
+        let stretches = &self.kinship.stretches;
+        let mut group = vec![farthest];
+        while group.len() < BLEND_CASES {
+            // A case overlaps itself, too.
+            let newest = stretches[group[group.len() - 1]];
+            candidates.retain(|&(_, case)| !stretches[case].overlaps(newest));
+            let &(_, nearest) = candidates.iter().min_by(|a, b| a.0.total_cmp(&b.0))?;
+            group.push(nearest);
+        }
+        Some(group)
+    }
+
+    /// Each of `cases` after its squared distance from `outline`.
+    fn distances(&self, outline: &[f32], cases: &[usize], context: &Context) -> Vec<(f32, usize)> {
+        let all = self.kinship.outlines.as_slice().expect("the layout is standard");
+        let mut distances = Vec::with_capacity(cases.len());
+        dispatch!(context.level(), _ => for &case in cases {
+            let other = &all[case * outline.len()..][..outline.len()];
+            distances.push((squared_distance(outline, other), case));
+        });
+        distances
+    }
+
+    /// Adds each of `cases` to the nearest of the groups from `first_group` on.
+    fn join_nearest(&mut self, cases: &[usize], first_group: usize) {
+        for &case in cases {
+            let distance =
+                |group: usize| squared_distance(self.outline(case), self.outline(self.groups[group][0]));
+            let distances = (first_group..self.groups.len()).map(|group| (distance(group), group));
+            let (_, nearest) = distances.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there is a group");
+            self.groups[nearest].push(case);
+        }
+    }
+}
