@@ -122,7 +122,7 @@ class QuantClassifier(_Baseline):
         class_weight = to_json(class_weight_setting(self.class_weight), "class_weight")
         weights = as_weights(sample_weight)
         return _core.case_weights(
-            series, class_targets(labels), weights, class_weight, quiet_run(self.n_jobs)
+            series, (class_targets(labels), None), weights, class_weight, quiet_run(self.n_jobs)
         )
 
     def _fit_trees(self, features: Array, indices: Array, weights: Array) -> Any:

@@ -13,6 +13,7 @@ from ._input import Array, for_model
 from ._runtime import draw_seed, running, to_json
 from ._targets import (
     ClassWeight,
+    as_groups,
     as_values,
     as_weights,
     class_targets,
@@ -38,19 +39,32 @@ class Model(NativeEstimator):
 
     alpha_: float
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Fits to (cases, length), (cases, channels, length) or a list of cases, of any size.
 
         Only the ratios of `sample_weight` matter, and a case of weight 0 is dropped.
+
+        `groups` names each case's person, machine or recording. The fit judges itself by leaving out whole
+        groups, so that its confidence suits new ones. Without it, the fit looks for copies, overlaps and runs.
         """
         recipe = self._recipe()
         targets = self._targets(y)
+        grouped = (targets.for_crate, as_groups(groups))
         weights = as_weights(sample_weight)
         series = for_model(X)
         notes = self._fit_notes(X) | targets.notes
         with running(self.n_jobs, self.verbose, "fit") as run:
-            fitted = _core.Fitted.fit_model(recipe, series, targets.for_crate, weights, run)
+            fitted = _core.Fitted.fit_model(recipe, series, grouped, weights, run)
         return self._adopt(fitted, notes)
+
+    def novelty(self, X: Any) -> Array:
+        """For each case, the share of the training cases that are less strange than it, from 0 to 1.
+
+        Ordinary new cases are spread evenly, so about one in a hundred is above 0.99. Past the strangest
+        training case, it goes on rising toward 1.
+        """
+        with self._applying(X, "novelty") as (series, run):
+            return self._fitted.novelty(series, run)
 
     @property
     def transforms_(self) -> list[Transformer]:
@@ -93,6 +107,11 @@ class Model(NativeEstimator):
     def _scores(self, X: Any) -> Array:
         with self._applying(X, "predict") as (series, run):
             return self._fitted.scores(series, run)
+
+    def _plain_scores(self, X: Any) -> Array:
+        """The scores as (cases, scores), with no regard to how strange a series is."""
+        with self._applying(X, "predict") as (series, run):
+            return self._fitted.plain_scores(series, run)
 
 
 class Classifier(ClassifierMixin, Model):  # type: ignore[misc]

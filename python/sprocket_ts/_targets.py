@@ -136,6 +136,21 @@ def as_values(y: Any) -> Array:
     return values
 
 
+def as_groups(groups: Any) -> Array | None:
+    """A number for each case's group."""
+    if groups is None:
+        return None
+    import pandas as pd
+
+    if np.ndim(groups) != 1:
+        problem = f"must be (cases,), but has shape {np.shape(groups)}; join several columns into one"
+        raise InputError(problem, parameter="groups")
+    numbers, _ = pd.Series(groups).factorize()
+    if (numbers < 0).any():
+        raise InputError("is missing; name its group", case=int(numbers.argmin()), parameter="groups")
+    return np.asarray(numbers, np.uint32)
+
+
 def as_weights(sample_weight: Any) -> Array | None:
     """The cases' weights as contiguous float64. The crate checks their values."""
     if sample_weight is None:

@@ -24,7 +24,7 @@ from ._input import Array, for_model
 from ._masks import masks_to_nan
 from ._models import Model
 from ._runtime import ONE_THREAD, quiet_run
-from ._targets import as_weights
+from ._targets import as_groups, as_weights
 from ._transformer_base import Transformer, WholeSet
 
 __all__ = ["fit", "predict", "predict_proba", "transform"]
@@ -120,19 +120,19 @@ def _moments(accumulator: _core.Accumulator, X: Any) -> Any:
     return np.require(sums[0].compute(), requirements=["C", "A"])  # what crossed the network may be unaligned
 
 
-def fit(estimator: Any, X: Any, y: Any = None, sample_weight: Any = None) -> Any:
+def fit(estimator: Any, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None) -> Any:
     """A fitted copy of one of our ridge models or transformers.
 
     `X` is a Dask array of (cases, length) or (cases, channels, length), with NaN for gaps and padding.
-    `y` and `sample_weight` are gathered on the client. A transformer is fitted on 4,096 evenly spaced
-    cases.
+    `y`, `sample_weight` and `groups` are gathered on the client. A transformer is fitted on 4,096 evenly
+    spaced cases.
     """
     if not isinstance(estimator, Model | Transformer):
         raise TypeError(f"only our ridge models and transformers can be fitted on Dask, not {estimator!r}")
     X = _whole_cases(X)
     if isinstance(estimator, Transformer):
         return _fit_transformer(clone(estimator), X, _gathered(y))
-    return _fit_model(clone(estimator), X, _gathered(y), _gathered(sample_weight))
+    return _fit_model(clone(estimator), X, _gathered(y), _gathered(sample_weight), _gathered(groups))
 
 
 def _fit_transformer(transformer: Transformer, X: Any, y: Any) -> Transformer:
@@ -141,12 +141,13 @@ def _fit_transformer(transformer: Transformer, X: Any, y: Any) -> Transformer:
     return transformer._fit_sample(X[rows].compute(), y, whole)
 
 
-def _fit_model(model: Model, X: Any, y: Any, sample_weight: Any) -> Model:
+def _fit_model(model: Model, X: Any, y: Any, sample_weight: Any, groups: Any) -> Model:
     recipe = model._recipe()
     targets = model._targets(y)
+    grouped = (targets.for_crate, as_groups(groups))
     run = quiet_run(model.n_jobs)
 
-    plan = _core.Plan(recipe, _surveys(X), targets.for_crate, as_weights(sample_weight))
+    plan = _core.Plan(recipe, _surveys(X), grouped, as_weights(sample_weight))
     sample = X[np.array(plan.sample())].compute()
     accumulator = plan.start(for_model(sample), run)
     moments = None  # No accumulator means that the sample was all the cases.

@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
-use ndarray::{Array2, ArrayView2, s};
+use ndarray::{Array2, ArrayView2, ArrayViewMut2, s};
 
 use super::Transformer;
 use super::features::{Block, write_features};
 use super::input::HeadInput;
+use super::novelty::Summary;
 use crate::allocate::zeros;
+use crate::series::Preparation;
 use crate::{Context, Result, Source};
 
 pub(super) struct Inputs<'a> {
@@ -16,6 +18,26 @@ pub(super) struct Inputs<'a> {
     pub heads: Vec<(HeadInput, Array2<f32>)>,
     /// The length of each case that is in the matrices.
     lengths: Vec<usize>,
+    summary: Summary,
+    summaries: Array2<f32>,
+}
+
+/// The unscaled features of some cases.
+pub(super) struct Unscaled<'a> {
+    /// Each member's, head by head.
+    pub members: Vec<Block<'a>>,
+    /// Those of the [`Summary`].
+    pub summaries: ArrayViewMut2<'a, f32>,
+}
+
+/// The preparation that keeps most of the series: one that does not z-normalise, if there is one.
+pub(super) fn plainest(transformers: &[Transformer]) -> &Preparation {
+    let preparations = transformers.iter().map(Transformer::preparation);
+    preparations.min_by_key(|preparation| preparation.normalize).expect("there is a member")
+}
+
+pub(super) fn summary_for(transformers: &[Transformer]) -> Summary {
+    Summary { channels: plainest(transformers).kept_channels().len() }
 }
 
 impl<'a> Inputs<'a> {
@@ -30,23 +52,28 @@ impl<'a> Inputs<'a> {
             let matrix = zeros(cases, input.width(transformers))?;
             heads.push((input, matrix));
         }
-        Ok(Self { transformers, heads, lengths: Vec::new() })
+        let summary = summary_for(transformers);
+        let summaries = zeros(cases, summary.width())?;
+        Ok(Self { transformers, heads, lengths: Vec::new(), summary, summaries })
     }
 
-    /// Takes in some `cases`, and gives each member's unscaled features of them, head by head.
+    /// Takes in some `cases`, and gives their unscaled features.
     pub(super) fn transform(
         &mut self,
         source: &dyn Source,
         cases: Range<usize>,
         context: &Context,
-    ) -> Result<Vec<Block<'_>>> {
+    ) -> Result<Unscaled<'_>> {
         self.lengths = self.transformers[0].preparation().own_lengths(source, cases.clone())?;
         let mut blocks = Vec::new();
         for (input, matrix) in &mut self.heads {
             blocks.extend(input.blocks(self.transformers, matrix.slice_mut(s![..cases.len(), ..])));
         }
+        let features = self.summaries.slice_mut(s![..cases.len(), ..]);
+        blocks.push(Block { preparation: plainest(self.transformers), fitted: &self.summary, features });
         write_features(&mut blocks, source, cases.start, context)?;
-        Ok(blocks)
+        let summaries = blocks.pop().expect("the summary is last").features;
+        Ok(Unscaled { members: blocks, summaries })
     }
 
     /// Fits the scalings to the cases that were taken in, which fill the matrices, and scales them.

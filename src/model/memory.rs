@@ -1,6 +1,7 @@
 //! Fitting a model into its memory budget. Nothing here depends on the machine, so a seed gives the same
 //! model everywhere.
 
+use super::novelty::Sketch;
 use super::{Member, Recipe};
 use crate::error::{Message, Remedy};
 use crate::series::Batch;
@@ -100,9 +101,13 @@ impl Problem<'_> {
         if far_more_cases || holding_is_too_much { streamed } else { held }
     }
 
+    fn width(self, member: &Member) -> usize {
+        member.method.settings().features(self.layout, self.cases)
+    }
+
     /// The number of features that each head reads.
     fn head_widths(self, members: &[Member]) -> Vec<usize> {
-        let width = |&member: &usize| members[member].method.settings().features(self.layout, self.cases);
+        let width = |&member: &usize| self.width(&members[member]);
         self.recipe.heads_in_use().iter().map(|head| head.members.iter().map(width).sum()).collect()
     }
 
@@ -121,7 +126,8 @@ impl Problem<'_> {
             Batch::case_bytes(Layout { length: self.longest.max(self.layout.length), ..self.layout });
         let chunk = (self.cases as f64 * case_bytes).min(CHUNK_BYTES).max(longest_bytes);
         let chunk_with_differences = 2.0 * chunk;
-        let lists = CASE_BYTES * self.cases as f64;
+        let member_widths: Vec<_> = members.iter().map(|member| self.width(member)).collect();
+        let lists = CASE_BYTES * self.cases as f64 + Sketch::case_bytes(&member_widths) * held as f64;
         OVERHEAD * (features + heads + kept + chunk_with_differences + self.task_bytes(members) + lists)
     }
 

@@ -14,6 +14,7 @@ mod inputs;
 mod length_feature;
 mod member;
 mod memory;
+mod novelty;
 mod recipe;
 mod transformer;
 mod validation;
@@ -34,6 +35,7 @@ use self::inputs::Inputs;
 pub use self::member::Member;
 #[cfg(feature = "python")]
 pub(crate) use self::memory::DEFAULT_MAX_MEMORY;
+use self::novelty::{Novelty, trust};
 pub use self::recipe::Recipe;
 pub use self::transformer::Transformer;
 use self::vote::Vote;
@@ -48,6 +50,16 @@ use crate::{Context, Label, Layout, Result, Source};
 
 /// Bytes of features held for each thread while predicting.
 const CHUNK_BYTES: usize = 8 << 20;
+/// A regressor warns of a case from this strangeness on.
+const WARNING_STRANGENESS: f32 = 1.5;
+
+/// What a model makes of some cases.
+pub(crate) struct Assessment {
+    /// The vote's scores, with no regard to strangeness.
+    pub scores: Array2<f64>,
+    /// Each case's, or nothing from a model of format 1.
+    strangeness: Vec<f32>,
+}
 
 /// A fitted classifier or regressor, made by [`Recipe::fit`]. Clones share their fitted state.
 #[derive(Clone)]
@@ -56,6 +68,8 @@ pub struct Model {
     transformers: Arc<[Transformer]>,
     heads: Arc<[FittedHead]>,
     vote: Vote,
+    /// A model of format 1 has none.
+    novelty: Option<Arc<Novelty>>,
     classes: Vec<Label>,
     /// What is saved with it.
     pub metadata: Metadata,
@@ -111,17 +125,51 @@ impl Model {
     /// A regressor's predictions as (cases, targets), or a classifier's scores as (cases, classes). Two
     /// classes have one score, which is positive for the second.
     ///
-    /// Only one chunk of features is held at a time.
+    /// A classifier's scores shrink toward 0 for a series unlike any in training. A regressor's cannot, so it
+    /// adds to the context's [`warnings`](Context::warnings). Only one chunk of features is held at a time.
     pub fn scores(&self, source: &dyn Source, context: &Context) -> Result<Array2<f64>> {
+        let Assessment { mut scores, strangeness } = self.assess(source, context)?;
+        if self.classes.is_empty() {
+            warn_of_strange_cases(&strangeness, context);
+            return Ok(scores);
+        }
+        for (mut row, strangeness) in scores.outer_iter_mut().zip(strangeness) {
+            row *= trust(strangeness);
+        }
+        Ok(scores)
+    }
+
+    /// For each case, the share of the training cases that are less strange than it, from 0 to 1.
+    ///
+    /// The training cases were judged as if they had been left out, so ordinary new cases are spread evenly.
+    /// Past the strangest of them, the share goes on rising toward 1.
+    pub fn novelty(&self, source: &dyn Source, context: &Context) -> Result<Vec<f64>> {
+        let Some(novelty) = &self.novelty else {
+            let problem =
+                "this model was fitted by release 0.1.0, which kept no measure of novelty; fit it again";
+            return Err(Message::new(problem).into());
+        };
+        Ok(self.assess(source, context)?.strangeness.into_iter().map(|own| novelty.rank(own)).collect())
+    }
+
+    pub(crate) fn assess(&self, source: &dyn Source, context: &Context) -> Result<Assessment> {
         self.transformers[0].preparation().admit(source)?;
         let cases = source.cases();
         let size = self.chunk_size(context).min(cases);
         let mut scores = zeros(cases, self.linear().intercepts.len())?;
         let mut inputs =
             Inputs::new(&self.transformers, self.heads.iter().map(|head| head.input.clone()), size)?;
+        let mut strangeness = Vec::new();
         context.begin(cases);
         for chunk in ranges(cases, size) {
-            inputs.transform(source, chunk.clone(), context)?;
+            let unscaled = inputs.transform(source, chunk.clone(), context)?;
+            if let Some(novelty) = &self.novelty {
+                strangeness.extend(novelty.strangeness(
+                    &unscaled.members,
+                    unscaled.summaries.view(),
+                    context,
+                )?);
+            }
             let mut ballots = Vec::new();
             for (head, features) in self.heads.iter().zip(inputs.scale(context)?) {
                 let ballot = head.ballot(features, context)?;
@@ -130,7 +178,7 @@ impl Model {
             }
             scores.slice_mut(s![chunk, ..]).assign(&self.vote.pool(&ballots));
         }
-        Ok(scores)
+        Ok(Assessment { scores, strangeness })
     }
 
     /// The cases to predict at once. They are whole blocks of the heads', so that scores do not depend on the
@@ -154,6 +202,19 @@ impl Model {
         let probabilities = self.predict_proba(source, context)?;
         Ok(probabilities.outer_iter().map(|row| self.classes[first_highest(row)].clone()).collect())
     }
+}
+
+fn warn_of_strange_cases(strangeness: &[f32], context: &Context) {
+    let strange: Vec<_> =
+        (0..strangeness.len()).filter(|&case| strangeness[case] > WARNING_STRANGENESS).collect();
+    let Some(&first) = strange.first() else { return };
+    let problem = format!(
+        "is unlike every training series ({} of the {} cases are), so its prediction is a guess; check its \
+         unit, rate, gaps and sensors",
+        strange.len(),
+        strangeness.len()
+    );
+    context.warn(Message::new(problem).case(first));
 }
 
 /// Checks the scores of the cases from `first` on.

@@ -135,9 +135,13 @@ impl<'py, T: Element + 'static> Floats<'py, T> {
     }
 }
 
+/// What to predict, and a number for each case's group if there are groups.
+#[derive(FromPyObject)]
+pub(super) struct GivenTargets<'py>(Answers<'py>, Option<PyReadonlyArray1<'py, u32>>);
+
 /// The classes as JSON with each case's index into them, or real values.
 #[derive(FromPyObject)]
-pub(super) enum GivenTargets<'py> {
+enum Answers<'py> {
     Classes(String, PyReadonlyArray1<'py, u32>),
     #[pyo3(transparent)]
     Values(PyReadonlyArray2<'py, f64>),
@@ -145,6 +149,17 @@ pub(super) enum GivenTargets<'py> {
 
 impl GivenTargets<'_> {
     pub(super) fn targets(&self) -> PyResult<Targets> {
+        let Self(answers, groups) = self;
+        let targets = answers.targets()?;
+        Ok(match groups {
+            Some(groups) => targets.with_groups(groups.as_array()),
+            None => targets,
+        })
+    }
+}
+
+impl Answers<'_> {
+    fn targets(&self) -> PyResult<Targets> {
         match self {
             Self::Classes(classes, indices) => {
                 let classes = settings("labels", classes)?;

@@ -167,6 +167,29 @@ impl FittedState {
         Ok(scores.into_pyarray(py))
     }
 
+    /// The scores, not shrunk for a strange series.
+    fn plain_scores<'py>(
+        &self,
+        py: Python<'py>,
+        series: &Bound<PyAny>,
+        run: Run,
+    ) -> PyResult<Bound<'py, PyArray2<f64>>> {
+        let model = self.model()?;
+        let assessment = with_source(series, |source| run.call(py, |context| model.assess(source, context)))?;
+        Ok(assessment.scores.into_pyarray(py))
+    }
+
+    fn novelty<'py>(
+        &self,
+        py: Python<'py>,
+        series: &Bound<PyAny>,
+        run: Run,
+    ) -> PyResult<Bound<'py, PyArray1<f64>>> {
+        let model = self.model()?;
+        let novelty = with_source(series, |source| run.call(py, |context| model.novelty(source, context)))?;
+        Ok(novelty.into_pyarray(py))
+    }
+
     fn probabilities<'py>(
         &self,
         py: Python<'py>,

@@ -130,7 +130,7 @@ pub(crate) struct Job<'a, 'out> {
 impl Job<'_, '_> {
     /// Where the part's features for `case` go.
     #[inline(always)]
-    pub(super) fn row(&mut self, case: usize) -> &mut [f32] {
+    pub(crate) fn row(&mut self, case: usize) -> &mut [f32] {
         self.out[case - self.cases.start]
     }
 }

@@ -1,4 +1,4 @@
-"""Why a model decides as it does, and the measures of the theory of ROCKET. All use the public API alone."""
+"""Why a model decides as it does, and the measures of the theory of ROCKET."""
 
 from ._explain import explain, nearest_prototypes
 from ._theory import (

@@ -7,6 +7,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._errors import bad_parameter
 from .._input import Array, as_case
+from .._models import Model
 from .._transformers import Sprocket
 
 # Each channel is hidden in windows of these shares of its length, overlapping by half.
@@ -19,11 +20,12 @@ def _outputs(model: Any, X: Array) -> Array:
     """(cases, classes) scores that are highest for the predicted class, or (cases, targets) values."""
     if hasattr(model, "class_distances"):
         return -np.asarray(model.class_distances(X))
-    if hasattr(model, "decision_function"):
-        scores = model.decision_function(X)
-        if scores.ndim == 1:
-            return np.stack([-scores, scores], axis=1)
-        return np.asarray(scores)
+    if isinstance(model, Model):
+        # Hiding a stretch makes a series strange, which is no evidence for or against any class.
+        scores = model._plain_scores(X)
+        if len(getattr(model, "classes_", ())) == 2:
+            return np.hstack([-scores, scores])
+        return scores
     outputs = model.predict_proba(X) if hasattr(model, "classes_") else model.predict(X)
     return np.reshape(outputs, (len(X), -1))
 

@@ -4,9 +4,8 @@ use std::fmt;
 
 use super::sample::draw_sample;
 use super::{Survey, Training};
-use crate::groups::Groups;
 use crate::model::memory::{Arrangement, Problem};
-use crate::model::validation::{Key, given_keys};
+use crate::model::validation::Candidates;
 use crate::model::weights::weigh;
 use crate::series::Extreme;
 use crate::{Context, Layout, Member, Recipe, Result, Source, Targets};
@@ -28,8 +27,6 @@ pub struct Plan {
     pub(super) weights: Vec<f64>,
     /// The cases that have any weight.
     pub(super) kept: Vec<usize>,
-    /// What each kept case is left out by, if the user gave groups.
-    pub(super) keys: Option<Vec<Key>>,
     pub(super) sample: Vec<usize>,
     /// The weight that each case of the sample stands for.
     pub(super) importance: Vec<f64>,
@@ -55,9 +52,9 @@ impl Plan {
         let weights = weigh(survey, targets, weights, recipe.class_weight.as_ref())?;
         let kept: Vec<_> = (0..weights.len()).filter(|&case| weights[case] > 0.0).collect();
         let layout = survey.layout(kept.iter().copied(), recipe.lengths)?;
-        let keys = targets.groups().map(|groups| given_keys(&kept, groups, targets));
 
-        let largest_group = keys.as_ref().map_or(1, |keys| Groups::by_key(keys).largest());
+        let given_groups = Candidates { numbers: &kept, targets }.given_groups();
+        let largest_group = given_groups.map_or(1, |groups| groups.largest());
         let problem = Problem {
             recipe,
             layout,
@@ -82,19 +79,7 @@ impl Plan {
         extremes.retain(|extreme| weights[extreme.case] > 0.0);
         let recipe = recipe.clone();
         let targets = targets.clone();
-        Ok(Self {
-            recipe,
-            members,
-            layout,
-            extremes,
-            targets,
-            weights,
-            kept,
-            keys,
-            sample,
-            importance,
-            tasks,
-        })
+        Ok(Self { recipe, members, layout, extremes, targets, weights, kept, sample, importance, tasks })
     }
 
     /// The cases, in order, that [`Self::start`] needs. It is all that count, unless the fit is streamed.
@@ -105,6 +90,10 @@ impl Plan {
     /// Fits the transforms and their scaling to `sample`, which holds the cases of [`Self::sample`].
     pub fn start(&self, sample: &dyn Source, context: &Context) -> Result<Training> {
         Training::start(self.clone(), sample, context)
+    }
+
+    pub(super) fn candidates(&self) -> Candidates<'_> {
+        Candidates { numbers: &self.sample, targets: &self.targets }
     }
 
     pub(super) fn is_streamed(&self) -> bool {

@@ -24,9 +24,10 @@ pub(super) fn draw_sample(kept: &[usize], targets: &Targets, weights: &[f64], se
 
     let mut random = Random::new(seed, Purpose::Sample, 0);
     let mut ranked = Vec::with_capacity(kept.len());
-    for &case in kept {
-        let priority = appeal(case) / (1.0 - random.uniform());
-        ranked.push((priority, case));
+    // Cases are drawn in pairs, so that the sample shows whether neighbours are alike.
+    for pair in kept.chunks(2) {
+        let luck = 1.0 - random.uniform();
+        ranked.extend(pair.iter().map(|&case| (appeal(case) / luck, case)));
     }
     ranked.select_nth_unstable_by(SAMPLE, |a, b| b.0.total_cmp(&a.0));
     let (threshold, _) = ranked[SAMPLE];

@@ -1,7 +1,5 @@
 //! Solving for the heads. The penalty, the calibration and the vote all come from one set of left-out scores.
 
-use std::collections::HashMap;
-
 use ndarray::{Array2, ArrayView2};
 
 use super::Plan;
@@ -9,10 +7,15 @@ use super::accumulator::origin;
 use crate::error::ensure;
 use crate::groups::Groups;
 use crate::model::calibrate::{Truth, softmax_factor};
-use crate::model::validation::Key;
+use crate::model::novelty::{Evidence, Novelty};
 use crate::model::vote::{Ballot, Vote};
 use crate::ridge::{self, Cases, Fit, Moments, Precision, Validation};
 use crate::{Context, Result};
+
+/// Where most classes have one case, the others cannot speak for them, and the alpha nearest to this is taken.
+const SMALL_ALPHA: f64 = 0.01;
+/// A streamed sample whose groups are on average smaller than this has none to speak of.
+const NOTABLE_GROUP: f64 = 1.05;
 
 /// One head's sums over the cases outside the sample.
 pub(super) struct Stream {
@@ -27,43 +30,51 @@ pub(super) struct Trial<'a> {
     classes: Vec<usize>,
     weights: Vec<f64>,
     groups: Groups,
-    /// How many times larger a case's group is in the training set than in the sample, on average.
-    growth: f64,
+    /// What each case counts for in the choice of alpha.
+    say_in_alpha: Vec<f64>,
+    alphas: Vec<f64>,
 }
 
 impl<'a> Trial<'a> {
-    pub(super) fn new(plan: &'a Plan) -> Self {
-        let mut trial = Self {
-            plan,
-            ideal_scores: plan.targets.ideal_scores(&plan.sample),
-            classes: plan.sample.iter().map(|&case| plan.targets.class_of(case)).collect(),
-            weights: plan.sample_weights(),
-            groups: Groups::singles(plan.sample.len()),
-            growth: 1.0,
-        };
-        if let Some(keys) = &plan.keys {
-            trial.leave_out_by(keys);
+    pub(super) fn new(plan: &'a Plan, groups: Groups) -> Self {
+        let classes: Vec<_> = plan.sample.iter().map(|&case| plan.targets.class_of(case)).collect();
+        // Leaving out a class's only case removes the class, and then the largest alpha errs least.
+        let mut say_in_alpha = plan.importance.clone();
+        for class in Groups::by_key(&classes).iter() {
+            if let [only] = *class {
+                say_in_alpha[only] = 0.0;
+            }
         }
-        trial
+        let mut alphas = plan.recipe.alphas.clone();
+        let silent = say_in_alpha.iter().filter(|&&say| say == 0.0).count();
+        if 2 * silent > plan.targets.classes().len() {
+            let remoteness = |alpha: &f64| (alpha / SMALL_ALPHA).ln().abs();
+            alphas.sort_by(|a, b| remoteness(a).total_cmp(&remoteness(b)));
+            alphas.truncate(1);
+        }
+        let ideal_scores = plan.targets.ideal_scores(&plan.sample);
+        Self { plan, ideal_scores, classes, weights: plan.sample_weights(), groups, say_in_alpha, alphas }
     }
 
-    /// Groups the sample by `keys`, of which each kept case has one.
-    fn leave_out_by(&mut self, keys: &[Key]) {
-        let Plan { kept, sample, .. } = self.plan;
-        let key_of = |case| keys[kept.binary_search(case).expect("the sample is of kept cases")];
-        let sample_keys: Vec<_> = sample.iter().map(key_of).collect();
-        self.groups = Groups::by_key(&sample_keys);
+    /// The size of the average case's group in the sample.
+    fn group_size(&self) -> f64 {
+        self.groups.iter().map(|group| group.len().pow(2)).sum::<usize>() as f64 / self.weights.len() as f64
+    }
 
-        let mut sizes = HashMap::new();
-        for key in keys {
-            *sizes.entry(key).or_insert(0) += 1;
-        }
-        let represented: usize = self.groups.iter().map(|group| sizes[&sample_keys[group[0]]]).sum();
-        self.growth = represented as f64 / sample.len() as f64;
+    /// How many times larger that group is in the training set, where each of its other cases stands for many.
+    fn growth(&self) -> f64 {
+        let stands_for = self.plan.kept.len() as f64 / self.weights.len() as f64;
+        let size = self.group_size();
+        (1.0 + (size - 1.0) * stands_for) / size
     }
 
     fn validation(&self) -> Validation<'_> {
-        Validation { groups: &self.groups, importance: &self.plan.importance }
+        Validation { groups: &self.groups, importance: &self.say_in_alpha }
+    }
+
+    pub(super) fn novelty(&self, evidence: Evidence, context: &Context) -> Result<Novelty> {
+        let classes = (!self.plan.targets.is_regression()).then_some(&self.classes[..]);
+        Novelty::fit(evidence, classes, &self.groups, context)
     }
 
     fn truth(&self) -> Truth<'_> {
@@ -80,7 +91,7 @@ impl<'a> Trial<'a> {
         let sample =
             Cases { features: features.view(), targets: self.ideal_scores.view(), weights: &self.weights };
         let fit = match stream {
-            None => ridge::fit_cases(sample, self.validation(), &self.plan.recipe.alphas, context)?,
+            None => ridge::fit_cases(sample, self.validation(), &self.alphas, context)?,
             Some(stream) => self.solve_streamed(sample, stream, context)?,
         };
         let mut values = fit.linear.coefficients.iter().chain(&fit.linear.intercepts);
@@ -94,8 +105,8 @@ impl<'a> Trial<'a> {
         moments.add(sample, &origin, precision, context)?;
         let mean_weight = moments.weight() / self.plan.kept.len() as f64;
         ensure!((mean_weight - 1.0).abs() < 1e-9, "the merged sums do not count each training case once");
-        if self.growth == 1.0 && self.groups.largest() == 1 {
-            let alphas = &self.plan.recipe.alphas;
+        if self.group_size() < NOTABLE_GROUP {
+            let alphas = &self.alphas;
             return ridge::from_moments(moments, &origin, sample, self.validation(), alphas, context);
         }
 
@@ -112,10 +123,11 @@ impl<'a> Trial<'a> {
     fn solve_on_sample(&self, sample: Cases, context: &Context) -> Result<Fit> {
         let importance = &self.plan.importance;
         let mean_importance = importance.iter().sum::<f64>() / importance.len() as f64;
-        let weights: Vec<_> = importance.iter().map(|own| own / mean_importance * self.growth).collect();
+        let growth = self.growth();
+        let weights: Vec<_> = importance.iter().map(|own| own / mean_importance * growth).collect();
         let cases =
             Cases { features: sample.features.view(), targets: sample.targets.view(), weights: &weights };
-        ridge::fit_cases(cases, self.validation(), &self.plan.recipe.alphas, context)
+        ridge::fit_cases(cases, self.validation(), &self.alphas, context)
     }
 
     /// A head's `left_out` scores, with the factor that calibrates them.

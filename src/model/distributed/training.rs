@@ -9,12 +9,16 @@ use ndarray::Array2;
 use super::solve::{Stream, Trial};
 use super::{Accumulator, Plan, Sums};
 use crate::error::ensure;
+use crate::groups::Groups;
+use crate::kinship::Kinship;
 use crate::model::head::FittedHead;
 use crate::model::input::HeadInput;
-use crate::model::inputs::Inputs;
+use crate::model::inputs::{Inputs, Unscaled, plainest};
 use crate::model::length_feature::LengthFeature;
+use crate::model::novelty::{Evidence, Sketch};
 use crate::model::transformer::prepare;
 use crate::ridge::Precision;
+use crate::series::Prepared;
 use crate::transform::Sample;
 use crate::{Context, Lengths, Metadata, Model, Result, Source, Transformer};
 
@@ -24,6 +28,9 @@ pub struct Training {
     transformers: Vec<Transformer>,
     /// Each head's input, with the scaled features of the sample.
     inputs: Vec<(HeadInput, Array2<f32>)>,
+    /// The cases of the sample that are left out together.
+    groups: Groups,
+    evidence: Evidence,
     /// In a streamed fit: what gives the sums of the other cases, and the sums so far.
     stream: Option<(Accumulator, Sums)>,
 }
@@ -97,12 +104,23 @@ impl Training {
         }
         let heads = plan.recipe.heads_in_use().into_iter().map(|head| HeadInput::new(head.members, length));
         let mut inputs = Inputs::new(&transformers, heads, source.cases())?;
-        for block in inputs.transform(source, 0..source.cases(), context)? {
-            block.fitted.hide_self_matches(&plan.sample, block.features);
+        let Unscaled { mut members, summaries } = inputs.transform(source, 0..source.cases(), context)?;
+        for block in &mut members {
+            block.fitted.hide_self_matches(&plan.sample, block.features.view_mut());
         }
+        let (sketch, sketches) = Sketch::fit(&members, context)?;
+        let evidence = Evidence { sketch, sketches, summaries: summaries.to_owned() };
+        let groups = match plan.candidates().given_groups() {
+            Some(groups) => groups,
+            None => {
+                let kinship =
+                    Kinship::find(Prepared { source, preparation: plainest(&transformers) }, context)?;
+                plan.candidates().found_groups(&kinship, Some(evidence.sketches.view()))
+            }
+        };
         inputs.fit_scalings(plan.targets.is_regression(), context)?;
         let inputs = inputs.heads;
-        Ok(Self { plan, transformers, inputs, stream: None })
+        Ok(Self { plan, transformers, inputs, groups, evidence, stream: None })
     }
 
     fn new_accumulator(&self) -> Accumulator {
@@ -142,7 +160,7 @@ impl Training {
 
     /// Solves for the heads and their vote.
     pub fn finish(self, context: &Context) -> Result<Model> {
-        let Self { plan, transformers, inputs, stream } = self;
+        let Self { plan, transformers, inputs, groups, evidence, stream } = self;
         let mut streams = Vec::new();
         if let Some((accumulator, sums)) = stream {
             for (moments, precision) in sums.heads.into_iter().zip(accumulator.precisions) {
@@ -151,7 +169,8 @@ impl Training {
         }
         let mut streams = streams.into_iter();
 
-        let trial = Trial::new(&plan);
+        let trial = Trial::new(&plan, groups);
+        let novelty = trial.novelty(evidence, context)?;
         let mut heads = Vec::new();
         let mut ballots = Vec::new();
         for (input, features) in inputs {
@@ -167,6 +186,7 @@ impl Training {
             transformers: transformers.into(),
             heads: heads.into(),
             vote,
+            novelty: Some(Arc::new(novelty)),
             metadata: Metadata::default(),
         })
     }

@@ -19,6 +19,8 @@ use super::distributed::Accumulator;
 use crate::error::bad_parameter;
 use crate::{Error, Layout, Model, Result, Transformer};
 
+/// What the names of the arrays that measure novelty start with.
+const NOVELTY_PREFIX: &str = "novelty.";
 /// The deepest that notes may nest. The JSON reader stops at 128 levels, the header's among them.
 const MAX_NOTES_DEPTH: usize = 100;
 

@@ -1,18 +1,22 @@
 //! From the bytes of a file to fitted state, checking all of it.
 
+use std::sync::Arc;
+
 use ndarray::Array2;
 use serde::Deserialize;
 
 use super::container::{Unpacked, unpack};
 use super::format::{self, FORMAT};
 use super::settings::Recorded;
-use super::{Saved, format1, from_newer_release, head_prefix, member_prefix};
+use super::{NOVELTY_PREFIX, Saved, format1, from_newer_release, head_prefix, member_prefix};
 use crate::arrays::Arrays;
 use crate::error::ensure;
 use crate::model::distributed::Accumulator;
 use crate::model::head::{FittedHead, check_each_member_is_read_once};
 use crate::model::input::HeadInput;
+use crate::model::inputs::summary_for;
 use crate::model::length_feature::LengthFeature;
+use crate::model::novelty::Novelty;
 use crate::model::recipe::MAX_MEMBERS;
 use crate::model::vote::Vote;
 use crate::ridge::{Linear, Precision};
@@ -132,12 +136,23 @@ impl Members<'_> {
         ensure!(sum_to_one && weights.iter().all(|&weight| weight >= 0.0), "its heads weigh {weights:?}");
         Ok(Model {
             recipe,
+            novelty: self.novelty(&heads)?,
             transformers: self.transformers.into(),
             heads: heads.into(),
             vote: Vote { weights, factor: record.factor },
             classes,
             metadata: self.metadata,
         })
+    }
+
+    fn novelty(&self, heads: &[FittedHead]) -> Result<Option<Arc<Novelty>>> {
+        let arrays = self.arrays.nested(NOVELTY_PREFIX);
+        if arrays.by_name.is_empty() {
+            return Ok(None);
+        }
+        let members = heads.iter().flat_map(|head| &head.input.members);
+        let widths: Vec<_> = members.map(|&member| self.transformers[member].width()).collect();
+        Ok(Some(Arc::new(Novelty::load(&arrays, &widths, summary_for(&self.transformers))?)))
     }
 
     fn into_accumulator(self, record: format::Accumulator) -> Result<Accumulator> {

@@ -1,7 +1,7 @@
 //! From fitted state to the bytes of a file.
 
 use super::settings::Recorded;
-use super::{container, format, head_prefix, member_prefix};
+use super::{NOVELTY_PREFIX, container, format, head_prefix, member_prefix};
 use crate::arrays::Arrays;
 use crate::model::distributed::Accumulator;
 use crate::model::input::HeadInput;
@@ -21,6 +21,11 @@ pub(super) fn model(model: &Model) -> Vec<u8> {
         let reads = input(&head.input, &mut arrays);
         let weight = model.vote.weights[index];
         heads.push(format::Head { reads, alpha: head.alpha, factor: head.factor, weight });
+    }
+    if let Some(novelty) = &model.novelty {
+        let mut own = Arrays::default();
+        novelty.save(&mut own);
+        arrays.nest(NOVELTY_PREFIX, own);
     }
     let recipe = model.recipe.to_record();
     let record =

@@ -1,0 +1,82 @@
+//! The plain measures of a series that another unit, another rate, a dead sensor or a fill value would change.
+
+use fearless_simd::Level;
+
+use crate::Layout;
+use crate::arrays::Arrays;
+use crate::transform::{Fitted, Job};
+
+/// For each channel: its deviation, its roughness and its peak.
+const MEASURES: usize = 3;
+/// Deviations below this many of the training set's all count as none.
+const FLOOR: f32 = 1e-3;
+
+/// A transform whose features are the logarithms of each channel's measures, and then of the length.
+#[derive(Clone, Copy)]
+pub(in crate::model) struct Summary {
+    pub channels: usize,
+}
+
+impl Summary {
+    pub(in crate::model) fn width(self) -> usize {
+        MEASURES * self.channels + 1
+    }
+}
+
+/// Joins `measure` of each pair of `a` and `b`, in eight independent chains so that it is vectorised.
+fn fold_pairs(
+    a: &[f32],
+    b: &[f32],
+    measure: impl Fn(f32, f32) -> f32,
+    join: impl Fn(f32, f32) -> f32,
+) -> f32 {
+    let (a_blocks, a_rest) = a.as_chunks::<8>();
+    let (b_blocks, b_rest) = b.as_chunks::<8>();
+    let mut chains = [0.0; 8];
+    for (a, b) in a_blocks.iter().zip(b_blocks) {
+        chains = std::array::from_fn(|chain| join(chains[chain], measure(a[chain], b[chain])));
+    }
+    let rest = a_rest.iter().zip(b_rest).map(|(&a, &b)| measure(a, b));
+    chains.into_iter().chain(rest).fold(0.0, join)
+}
+
+fn measures(series: &[f32]) -> [f32; MEASURES] {
+    let count = series.len() as f32;
+    let add = |a, b| a + b;
+    let mean = fold_pairs(series, series, |value, _| value, add) / count;
+    let squares = fold_pairs(series, series, |value, _| (value - mean).powi(2), add);
+    let steps = fold_pairs(&series[..series.len() - 1], &series[1..], |from, to| (to - from).powi(2), add);
+    let peak = fold_pairs(series, series, |value, _| value.abs(), |a, b| if a > b { a } else { b });
+
+    let deviation = (squares / count).sqrt() + FLOOR;
+    let roughness = ((steps / count).sqrt() + FLOOR) / deviation;
+    // A low peak shows in the deviation already.
+    [deviation, roughness, peak.max(1.0)].map(f32::ln)
+}
+
+impl Fitted for Summary {
+    fn parts(&self) -> Vec<usize> {
+        vec![self.width()]
+    }
+
+    fn cost(&self, layout: Layout) -> f64 {
+        (layout.channels * (layout.length + 30)) as f64
+    }
+
+    fn takes_any_length(&self) -> bool {
+        true
+    }
+
+    fn run(&self, _level: Level, mut job: Job) {
+        let batch = job.batch;
+        for case in job.cases.clone() {
+            let (of_channels, length) = job.row(case).as_chunks_mut();
+            for (channel, out) in of_channels.iter_mut().enumerate() {
+                *out = measures(batch.series(case, channel));
+            }
+            length[0] = (batch.length as f32).ln();
+        }
+    }
+
+    fn save(&self, _arrays: &mut Arrays) {}
+}
