@@ -47,6 +47,17 @@ impl Groups {
         (0..self.count()).map(|group| self.get(group))
     }
 
+    /// Each case's group.
+    pub(crate) fn of_each_case(&self) -> Vec<usize> {
+        let mut groups = vec![0; self.cases.len()];
+        for (group, cases) in self.iter().enumerate() {
+            for &case in cases {
+                groups[case] = group;
+            }
+        }
+        groups
+    }
+
     /// The size of the largest group.
     pub(crate) fn largest(&self) -> usize {
         self.iter().map(<[usize]>::len).max().unwrap_or(0)

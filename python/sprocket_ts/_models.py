@@ -38,6 +38,7 @@ class Model(NativeEstimator):
     max_memory: float
 
     alpha_: float
+    ignored_channels_: list[int]
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Fits to (cases, length), (cases, channels, length) or a list of cases, of any size.
@@ -103,6 +104,7 @@ class Model(NativeEstimator):
 
     def _set_outputs(self, facts: dict[str, Any], notes: dict[str, Any]) -> None:
         self.alpha_ = facts["alpha"]
+        self.ignored_channels_ = facts["ignored_channels"]
 
     def _scores(self, X: Any) -> Array:
         with self._applying(X, "predict") as (series, run):

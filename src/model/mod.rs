@@ -16,6 +16,7 @@ mod member;
 mod memory;
 mod novelty;
 mod recipe;
+mod screen;
 mod transformer;
 mod validation;
 mod vote;
@@ -105,6 +106,12 @@ impl Model {
     /// The classes, in the order of their scores and probabilities. A regressor has none.
     pub fn classes(&self) -> &[Label] {
         &self.classes
+    }
+
+    /// The channels that it ignores, since they said nothing of the targets in training.
+    pub fn ignored_channels(&self) -> Vec<usize> {
+        let kept = self.transformers[0].preparation().kept_channels();
+        (0..self.layout().channels).filter(|channel| kept.binary_search(channel).is_err()).collect()
     }
 
     /// Each head's say in the vote. They sum to 1.

@@ -166,6 +166,15 @@ impl Transformer {
         write_features(&mut [self.block(out.view_mut())], source, 0, context)
     }
 
+    /// As [`Self::transform`], within a larger call whose progress and warnings it leaves alone.
+    pub(super) fn transform_quietly(&self, source: &dyn Source, context: &Context) -> Result<Array2<f32>> {
+        let mut features = zeros(source.cases(), self.width)?;
+        let progress = context.progress();
+        write_features(&mut [self.block(features.view_mut())], source, 0, context)?;
+        context.restore(progress);
+        Ok(features)
+    }
+
     pub(super) fn arrays(&self) -> Arrays<'static> {
         let mut arrays = Arrays::default();
         self.preparation.save(&mut arrays);

@@ -151,6 +151,10 @@ impl<'a> Context<'a> {
         self.progress.set(Progress { done: 0, total });
     }
 
+    pub(crate) fn restore(&self, progress: Progress) {
+        self.progress.set(progress);
+    }
+
     pub(crate) fn advance(&self, cases: usize) {
         let Progress { done, total } = self.progress.get();
         self.progress.set(Progress { done: done + cases, total });

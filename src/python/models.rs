@@ -136,6 +136,7 @@ impl FittedState {
             }),
             Saved::Model(model) => json!({
                 "layout": first.layout(), "metadata": model.metadata, "recipe": model.recipe(),
+                "ignored_channels": model.ignored_channels(),
                 "classes": model.classes(), "alpha": model.alpha(), "width": model.linear().intercepts.len(),
             }),
         }

@@ -171,6 +171,11 @@ impl Preparation {
         Layout { channels: self.kept_channels.len(), ..self.layout }
     }
 
+    /// The same preparation, showing transforms only these channels.
+    pub(crate) fn keeping(&self, kept_channels: Vec<usize>) -> Self {
+        Self { kept_channels, ..self.clone() }
+    }
+
     pub(crate) fn kept_channels(&self) -> &[usize] {
         &self.kept_channels
     }

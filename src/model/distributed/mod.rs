@@ -33,6 +33,7 @@
 //! ```
 
 mod accumulator;
+mod members;
 mod plan;
 mod sample;
 mod solve;

@@ -1,25 +1,21 @@
 //! Carrying out a [`Plan`].
 
-use std::collections::btree_map::{BTreeMap, Entry};
 use std::fmt;
 use std::sync::Arc;
 
 use ndarray::Array2;
 
+use super::members::fit_members;
 use super::solve::{Stream, Trial};
 use super::{Accumulator, Plan, Sums};
 use crate::error::ensure;
 use crate::groups::Groups;
-use crate::kinship::Kinship;
 use crate::model::head::FittedHead;
 use crate::model::input::HeadInput;
-use crate::model::inputs::{Inputs, Unscaled, plainest};
+use crate::model::inputs::{Inputs, Unscaled};
 use crate::model::length_feature::LengthFeature;
 use crate::model::novelty::{Evidence, Sketch};
-use crate::model::transformer::prepare;
 use crate::ridge::Precision;
-use crate::series::Prepared;
-use crate::transform::Sample;
 use crate::{Context, Lengths, Metadata, Model, Result, Source, Transformer};
 
 /// A fit whose transforms are fitted and whose heads are not. See the [module](super).
@@ -59,43 +55,7 @@ impl Training {
     }
 
     fn fit_transforms(plan: Plan, source: &dyn Source, context: &Context) -> Result<Self> {
-        let indices = plan.targets.indices();
-        let classes_of = |cases: &[usize]| -> Option<Vec<u32>> {
-            indices.as_ref().map(|indices| cases.iter().map(|&case| indices[case]).collect())
-        };
-        let classes = classes_of(&plan.sample);
-        let all_classes = classes_of(&plan.kept);
-        let sample = Sample {
-            numbers: &plan.sample,
-            total: plan.kept.len(),
-            classes: classes.as_deref(),
-            all_classes: all_classes.as_deref(),
-        };
-        // Members that prepare their input alike have one preparation between them.
-        let mut preparations = BTreeMap::new();
-        for normalize in plan.members.iter().map(|member| member.normalize) {
-            if let Entry::Vacant(entry) = preparations.entry(normalize) {
-                entry.insert(Arc::new(prepare(
-                    source,
-                    sample,
-                    &plan.extremes,
-                    plan.layout,
-                    normalize,
-                    context,
-                )?));
-            }
-        }
-        let mut transformers = Vec::new();
-        for member in &plan.members {
-            let preparation = preparations[&member.normalize].clone();
-            transformers.push(Transformer::fit_prepared(
-                member.clone(),
-                preparation,
-                source,
-                sample,
-                context,
-            )?);
-        }
+        let (transformers, kinship) = fit_members(&plan, source, context)?;
 
         let mut length = None;
         if plan.layout.lengths == Some(Lengths::Own) {
@@ -110,14 +70,9 @@ impl Training {
         }
         let (sketch, sketches) = Sketch::fit(&members, context)?;
         let evidence = Evidence { sketch, sketches, summaries: summaries.to_owned() };
-        let groups = match plan.candidates().given_groups() {
-            Some(groups) => groups,
-            None => {
-                let kinship =
-                    Kinship::find(Prepared { source, preparation: plainest(&transformers) }, context)?;
-                plan.candidates().found_groups(&kinship, Some(evidence.sketches.view()))
-            }
-        };
+        let candidates = plan.candidates();
+        let found_groups = || candidates.found_groups(&kinship, Some(evidence.sketches.view()));
+        let groups = candidates.given_groups().unwrap_or_else(found_groups);
         inputs.fit_scalings(plan.targets.is_regression(), context)?;
         let inputs = inputs.heads;
         Ok(Self { plan, transformers, inputs, groups, evidence, stream: None })

@@ -1,0 +1,64 @@
+//! Fitting a plan's members to its sample.
+
+use std::collections::btree_map::{BTreeMap, Entry};
+use std::sync::Arc;
+
+use super::Plan;
+use crate::kinship::Kinship;
+use crate::model::screen::Screen;
+use crate::model::transformer::prepare;
+use crate::series::Prepared;
+use crate::transform::Sample;
+use crate::{Context, Result, Source, Transformer};
+
+/// The transformers, and the kinship of the sample's cases, which `source` holds.
+pub(super) fn fit_members(
+    plan: &Plan,
+    source: &dyn Source,
+    context: &Context,
+) -> Result<(Vec<Transformer>, Kinship)> {
+    let indices = plan.targets.indices();
+    let classes_of = |cases: &[usize]| -> Option<Vec<u32>> {
+        indices.as_ref().map(|indices| cases.iter().map(|&case| indices[case]).collect())
+    };
+    let classes = classes_of(&plan.sample);
+    let all_classes = classes_of(&plan.kept);
+    let sample = Sample {
+        numbers: &plan.sample,
+        total: plan.kept.len(),
+        classes: classes.as_deref(),
+        all_classes: all_classes.as_deref(),
+    };
+
+    // Members that z-normalise alike have one preparation between them.
+    let mut preparations = BTreeMap::new();
+    for member in &plan.members {
+        if let Entry::Vacant(entry) = preparations.entry(member.normalize) {
+            entry.insert(Arc::new(prepare(
+                source,
+                sample,
+                &plan.extremes,
+                plan.layout,
+                member.normalize,
+                context,
+            )?));
+        }
+    }
+    let (_, plainest) = preparations.first_key_value().expect("there is a member");
+    let series = Prepared { source, preparation: plainest };
+    let kinship = Kinship::find(series, context)?;
+    if let Some(channels) =
+        Screen::new(series, plan.candidates(), &kinship, plan.recipe.seed).useful_channels(context)?
+    {
+        for preparation in preparations.values_mut() {
+            *preparation = Arc::new(preparation.keeping(channels.clone()));
+        }
+    }
+
+    let mut transformers = Vec::new();
+    for member in &plan.members {
+        let preparation = preparations[&member.normalize].clone();
+        transformers.push(Transformer::fit_prepared(member.clone(), preparation, source, sample, context)?);
+    }
+    Ok((transformers, kinship))
+}
