@@ -28,6 +28,7 @@ mod allocate;
 mod arrays;
 mod distance;
 pub mod error;
+mod forest;
 mod groups;
 mod io;
 mod kernel;

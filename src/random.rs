@@ -9,6 +9,8 @@ pub(crate) enum Purpose {
     Kernel,
     Prototypes,
     Sample,
+    Columns,
+    Tree,
 }
 
 pub(crate) struct Random(ChaCha8Rng);
