@@ -48,7 +48,7 @@ pub use distance::{Metric, Window, distance, pairwise_distances};
 #[doc(no_inline)]
 pub use error::{Error, Result};
 pub use io::{Dataset, TableFormat, parse, read};
-pub use model::{ClassWeight, Head, Member, Metadata, Model, Recipe, Transformer, distributed};
+pub use model::{ClassWeight, Head, Learner, Member, Metadata, Model, Recipe, Transformer, distributed};
 pub use ndarray;
 pub use parallel::{Context, Progress};
 pub use series::{Layout, Lengths, Source, Value};

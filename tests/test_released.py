@@ -31,7 +31,11 @@ def open_stored(path):
 
 
 def assert_says(estimator, new, said):
-    assert_allclose(output(estimator, new)[:3], said["output"], rtol=1e-4, atol=1e-4)
+    # `QuantClassifier` had nothing finer than its probabilities.
+    finest = (
+        estimator.predict_proba(new) if isinstance(estimator, st.QuantClassifier) else output(estimator, new)
+    )
+    assert_allclose(finest[:3], said["output"], rtol=1e-4, atol=1e-4)
     if "predict_proba" in said:
         assert_allclose(estimator.predict_proba(new), said["predict_proba"], atol=1e-4)
         assert estimator.predict(new).tolist() == said["predict"]
@@ -54,9 +58,9 @@ def test_it_opens_and_predicts_as_it_did(path, tmp_path):
     assert_says(estimator, new, said)
 
     assert_says(pickle.loads(pickle.dumps(estimator)), new, said)
-    if hasattr(estimator, "save"):
+    if kind not in ("QuantClassifier", "NearestNeighborClassifier"):
         estimator.save(tmp_path / "again")
         assert_says(st.load(tmp_path / "again"), new, said)
 
     targets = range(len(labels)) if kind.endswith("Regressor") else labels
-    assert output(clone(estimator).fit(X, targets), new).shape == output(estimator, new).shape
+    assert len(output(clone(estimator).fit(X, targets), new)) == len(new)

@@ -1,4 +1,4 @@
-"""The papers' baselines, which do without the ridge head."""
+"""The papers' baselines: QUANT under extra trees, and nearest neighbours."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, Self
@@ -8,17 +8,57 @@ from sklearn.base import ClassifierMixin
 
 from . import _core
 from ._base import SeriesEstimator
+from ._defaults import MAX_MEMORY
 from ._distances import distance, pairwise_distances
 from ._docstrings import documented
 from ._errors import InputError, bad_parameter
-from ._input import Array, Series, as_series, count_cases, for_model, slice_cases, take_cases
-from ._runtime import ONE_THREAD, Seed, count_threads, draw_seed, is_whole, quiet_run, to_json
-from ._targets import ClassWeight, Labels, as_weights, class_targets, class_weight_setting, encode_labels
+from ._input import Array, Series, as_series, count_cases, for_model, slice_cases
+from ._models import Classifier
+from ._named import NamedModel
+from ._released_trees import migrate
+from ._runtime import ONE_THREAD, Seed, is_whole, quiet_run
+from ._targets import ClassWeight, Labels, encode_labels
 from ._transformers import QUANT, Quant
 from ._wide import column_names
 
-# The distances or features held at once while predicting.
+# The distances held at once while predicting.
 _CHUNK_VALUES = 4_000_000
+
+
+@documented()
+class QuantClassifier(NamedModel, Classifier):
+    """`Quant` under 200 extra trees."""
+
+    _transformer = Quant
+    alphas = None
+
+    def __init__(
+        self,
+        *,
+        n_jobs: int | None = -1,
+        verbose: bool = False,
+        lengths: str | None = None,
+        random_state: Seed = None,
+        max_memory: float = MAX_MEMORY,
+        class_weight: ClassWeight = None,
+        normalize: bool = QUANT["normalize"],
+    ) -> None:
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+        self.lengths = lengths
+        self.random_state = random_state
+        self.max_memory = max_memory
+        self.class_weight = class_weight
+        self.normalize = normalize
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "transforms_" in state:
+            state = migrate(state)
+        super().__setstate__({"max_memory": MAX_MEMORY} | state)
+
+    def _members(self) -> dict[str, Any]:
+        trees = {"members": [0], "prior": 1.0, "learner": {"trees": 200}}
+        return super()._members() | {"heads": [trees]}
 
 
 def _training_labels(series: Series, y: Any) -> Labels:
@@ -32,129 +72,8 @@ def _training_labels(series: Series, y: Any) -> Labels:
     return labels
 
 
-class _Baseline(ClassifierMixin, SeriesEstimator):  # type: ignore[misc]
-    """A classifier that predicts in Python, a chunk of cases at a time."""
-
-    classes_: Array
-
-    def predict(self, X: Any) -> Array:
-        """Each case's most probable class."""
-        best = self.predict_proba(X).argmax(axis=1)
-        return np.asarray(self.classes_[best])
-
-    def _values_per_case(self) -> int:
-        """How many values are held for each case of a chunk."""
-        raise NotImplementedError
-
-    def _in_chunks(self, X: Any, compute: Callable[[Series], Array]) -> Array:
-        """`compute` of all cases."""
-        results = []
-        with self._applying(X, "predict") as (series, (_, tell_progress)):
-            cases = count_cases(series)
-            chunk_size = max(16, _CHUNK_VALUES // self._values_per_case())
-            for start in range(0, cases, chunk_size):
-                stop = min(cases, start + chunk_size)
-                try:
-                    results.append(compute(slice_cases(series, start, stop)))
-                except InputError as error:
-                    error.renumber(range(start, stop))
-                    raise
-                if tell_progress:
-                    tell_progress(stop, cases)
-        return np.concatenate(results)
-
-
 @documented()
-class QuantClassifier(_Baseline):
-    """`Quant` under scikit-learn's extra trees: 200 trees, entropy, and 10% of the features a split."""
-
-    def __init__(
-        self,
-        *,
-        n_jobs: int | None = -1,
-        verbose: bool = False,
-        lengths: str | None = None,
-        random_state: Seed = None,
-        class_weight: ClassWeight = None,
-        normalize: bool = QUANT["normalize"],
-    ) -> None:
-        self.n_jobs = n_jobs
-        self.verbose = verbose
-        self.lengths = lengths
-        self.random_state = random_state
-        self.class_weight = class_weight
-        self.normalize = normalize
-
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Fits to (cases, length), (cases, channels, length) or a list of cases.
-
-        Only the ratios of `sample_weight` matter, and a case of weight 0 is dropped.
-        """
-        series = for_model(X)
-        names = column_names(X)
-        labels = _training_labels(series, y)
-        weights = self._case_weights(series, labels, sample_weight)
-        kept = weights > 0
-        if not kept.all():
-            series = take_cases(series, kept)
-
-        quant = Quant(
-            normalize=self.normalize, lengths=self.lengths, n_jobs=self.n_jobs, verbose=self.verbose
-        )
-        quant.set_params(random_state=0)  # It uses no seed, so it must not draw one from NumPy.
-        try:
-            features = quant.fit(series).transform(series)
-        except InputError as error:
-            error.renumber(np.flatnonzero(kept).tolist())
-            raise
-        self.trees_ = self._fit_trees(features, labels.indices[kept], weights[kept])
-        self.transforms_ = [quant.set_params(verbose=False)]
-        self.classes_ = labels.classes
-        self._set_shape(quant.n_channels_, quant.n_features_in_, quant._any_length, names)
-        return self
-
-    def predict_proba(self, X: Any) -> Array:
-        """The trees' mean vote, as (cases, classes) in the order of `classes_`."""
-        return self._in_chunks(X, self._vote)
-
-    def _case_weights(self, series: Series, labels: Labels, sample_weight: Any) -> Array:
-        """The weights that a ridge model would use: 0 for a case that is dropped, or merged with its twin."""
-        class_weight = to_json(class_weight_setting(self.class_weight), "class_weight")
-        weights = as_weights(sample_weight)
-        return _core.case_weights(
-            series, (class_targets(labels), None), weights, class_weight, quiet_run(self.n_jobs)
-        )
-
-    def _fit_trees(self, features: Array, indices: Array, weights: Array) -> Any:
-        from sklearn.ensemble import ExtraTreesClassifier
-
-        trees = ExtraTreesClassifier(
-            200,
-            criterion="entropy",
-            max_features=0.1,
-            # A leaf must weigh nearly half an average case, or weights would not matter to fully grown trees.
-            min_weight_fraction_leaf=0.49 / len(weights),
-            n_jobs=count_threads(self.n_jobs),
-            random_state=draw_seed(self.random_state) % 2**32,
-        )
-        trees.fit(features, indices, sample_weight=weights / weights.max())
-        # One thread sums the trees in a fixed order, and is quicker for a few cases.
-        return trees.set_params(n_jobs=1)
-
-    def _values_per_case(self) -> int:
-        return int(self.trees_.n_features_in_)
-
-    def _vote(self, series: Series) -> Array:
-        quant = self.transforms_[0].set_params(n_jobs=self.n_jobs)
-        features = np.asarray(quant.transform(series))
-        # The trees do not know a class whose cases were all dropped.
-        votes = np.zeros((len(features), len(self.classes_)))
-        votes[:, self.trees_.classes_] = self.trees_.predict_proba(features)
-        return votes
-
-
-@documented()
-class NearestNeighborClassifier(_Baseline):
+class NearestNeighborClassifier(ClassifierMixin, SeriesEstimator):  # type: ignore[misc]
     """The class of the nearest training series. It fills gaps, but neither scales nor pads.
 
     Parameters
@@ -168,6 +87,8 @@ class NearestNeighborClassifier(_Baseline):
     metric_params : dict or None
         The distance's parameters.
     """
+
+    classes_: Array
 
     def __init__(
         self,
@@ -202,6 +123,11 @@ class NearestNeighborClassifier(_Baseline):
         self._set_shape(len(cases[0]), longest, padded, names)
         return self
 
+    def predict(self, X: Any) -> Array:
+        """Each case's most probable class."""
+        best = self.predict_proba(X).argmax(axis=1)
+        return np.asarray(self.classes_[best])
+
     def predict_proba(self, X: Any) -> Array:
         """The neighbours' share of each class, as (cases, classes) in the order of `classes_`."""
         return self._reduce_distances(X, self._vote)
@@ -218,6 +144,23 @@ class NearestNeighborClassifier(_Baseline):
 
     def _values_per_case(self) -> int:
         return max(len(self._indices), self.n_channels_ * self.n_features_in_)
+
+    def _in_chunks(self, X: Any, compute: Callable[[Series], Array]) -> Array:
+        """`compute` of all cases."""
+        results = []
+        with self._applying(X, "predict") as (series, (_, tell_progress)):
+            cases = count_cases(series)
+            chunk_size = max(16, _CHUNK_VALUES // self._values_per_case())
+            for start in range(0, cases, chunk_size):
+                stop = min(cases, start + chunk_size)
+                try:
+                    results.append(compute(slice_cases(series, start, stop)))
+                except InputError as error:
+                    error.renumber(range(start, stop))
+                    raise
+                if tell_progress:
+                    tell_progress(stop, cases)
+        return np.concatenate(results)
 
     def _reduce_distances(self, X: Any, reduce: Callable[[Array], Array]) -> Array:
         """`reduce` of the distances from the cases of `X` to the training cases."""

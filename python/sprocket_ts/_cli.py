@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from . import _core
-from ._baselines import NearestNeighborClassifier, QuantClassifier
+from ._baselines import NearestNeighborClassifier
 from ._cli_data import Data, read_data
 from ._cli_errors import OPTIONS, CommandError, one_line
 from ._cli_report import as_text, measure_classes, measure_values, print_classes, print_values
@@ -27,7 +27,7 @@ from .datasets import make_cbf
 
 # The choices of --model: those that can be saved, and all.
 _SAVED: dict[str, Any] = {**named_models(Classifier), "ensemble": EnsembleClassifier}
-_MODELS = {**_SAVED, "quant": QuantClassifier, "nearest": NearestNeighborClassifier}
+_MODELS = {**_SAVED, "nearest": NearestNeighborClassifier}
 
 _DATA_HELP = "a .ts, ARFF or UCR file, or a long CSV"
 
@@ -137,7 +137,7 @@ def _check_channel_order(data: Data, known: list[str] | None, source: str, args:
 def _new_model(name: str, regression: bool) -> Any:
     if not regression:
         return _MODELS[name]()
-    if name not in _SAVED:
+    if name in ("quant", "nearest"):
         raise CommandError(f"the targets are real numbers, and --model {name} only classifies")
     if name == "ensemble":
         return EnsembleRegressor()

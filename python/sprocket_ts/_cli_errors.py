@@ -30,9 +30,7 @@ class CommandWording(Wording):
         "transpose": "each channel must be a series of values over time, so check the file's layout",
         "transpose_series": "each channel must be a series of values over time",
         "add_case_axis": "give the same channels as in training",
-        "accept_any_length": (
-            "check the window size, or fit with --lengths own to accept any length"
-        ),
+        "accept_any_length": ("check the window size, or fit with --lengths own to accept any length"),
         "raise_memory": "raise --max-memory (in bytes)",
         "raise_memory_or_shrink": "raise --max-memory (in bytes), or choose a smaller --model",
         "decimal_comma": "if ',' is the decimal mark, pass --decimal ,",

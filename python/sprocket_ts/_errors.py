@@ -119,9 +119,7 @@ class Wording:
             "pass X.transpose(0, 2, 1)"
         ),
         "add_case_axis": "series are (cases, channels, length), and one series x is x[None]",
-        "accept_any_length": (
-            'check the window size, or fit with lengths="own" to accept any length'
-        ),
+        "accept_any_length": ('check the window size, or fit with lengths="own" to accept any length'),
         "raise_memory": "raise max_memory (in bytes)",
         "raise_memory_or_shrink": "raise max_memory (in bytes), or lower n_kernels (n_groups for HYDRA)",
         "decimal_comma": "if ',' is the decimal mark, pass decimal=\",\"",

@@ -95,7 +95,11 @@ def _unfitted_model(facts: dict[str, Any], saved_as: Any) -> Model:
     named = named_models(Classifier if is_classifier else Regressor)
     method = members[0]._method
     if len(members) == 1 and method in named and saved_as != ensemble.__name__:
-        return named[method](**(members[0].get_params() | arguments))
+        known = named[method]._get_param_names()
+        given = members[0].get_params() | arguments
+        model = named[method](**{name: given[name] for name in known})
+        if model._members().get("heads", []) == recipe["heads"]:
+            return model
 
     shares = [member["share"] for member in recipe["members"]]
     if any(share is not None for share in shares):

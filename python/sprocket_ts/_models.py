@@ -1,4 +1,4 @@
-"""Transforms under the ridge head: what all such classifiers and regressors do."""
+"""Transforms under their heads: what all such classifiers and regressors do."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
@@ -32,13 +32,13 @@ class Targets(NamedTuple):
 
 
 class Model(NativeEstimator):
-    """One or more transforms and the ridge head."""
+    """One or more transforms and their heads."""
 
     alphas: Sequence[float] | None
     max_memory: float
 
     alpha_: float
-    ignored_channels_: list[int]
+    ignored_channels_: Sequence[int] = ()  # as in a pickle of release 0.1.0
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Fits to (cases, length), (cases, channels, length) or a list of cases, of any size.
@@ -46,7 +46,7 @@ class Model(NativeEstimator):
         Only the ratios of `sample_weight` matter, and a case of weight 0 is dropped.
 
         `groups` names each case's person, machine or recording. The fit judges itself by leaving out whole
-        groups, so that its confidence suits new ones. Without it, the fit looks for copies, overlaps and runs.
+        groups, so that its confidence suits new ones. Without it, it looks for copies, overlaps and runs.
         """
         recipe = self._recipe()
         targets = self._targets(y)
@@ -103,7 +103,8 @@ class Model(NativeEstimator):
         return to_json(recipe)
 
     def _set_outputs(self, facts: dict[str, Any], notes: dict[str, Any]) -> None:
-        self.alpha_ = facts["alpha"]
+        if facts["alpha"] is not None:  # Trees have none.
+            self.alpha_ = facts["alpha"]
         self.ignored_channels_ = facts["ignored_channels"]
 
     def _scores(self, X: Any) -> Array:
@@ -124,7 +125,7 @@ class Classifier(ClassifierMixin, Model):  # type: ignore[misc]
     classes_: Array
 
     def decision_function(self, X: Any) -> Array:
-        """The ridge scores as (cases, classes), or for two classes as (cases,), positive for the second."""
+        """The scores as (cases, classes), or for two classes as (cases,), positive for the second."""
         scores = self._scores(X)
         if len(self.classes_) == 2:
             return scores[:, 0]

@@ -1,4 +1,4 @@
-"""The models that are one transform under the ridge head."""
+"""The models that are one transform under one head."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar

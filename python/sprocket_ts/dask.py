@@ -121,14 +121,16 @@ def _moments(accumulator: _core.Accumulator, X: Any) -> Any:
 
 
 def fit(estimator: Any, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None) -> Any:
-    """A fitted copy of one of our ridge models or transformers.
+    """A fitted copy of one of our transformers or models, nearest neighbours aside.
 
     `X` is a Dask array of (cases, length) or (cases, channels, length), with NaN for gaps and padding.
     `y`, `sample_weight` and `groups` are gathered on the client. A transformer is fitted on 4,096 evenly
     spaced cases.
     """
     if not isinstance(estimator, Model | Transformer):
-        raise TypeError(f"only our ridge models and transformers can be fitted on Dask, not {estimator!r}")
+        raise TypeError(
+            f"only our models and transformers that can be saved fit on Dask, not {estimator!r}"
+        )
     X = _whole_cases(X)
     if isinstance(estimator, Transformer):
         return _fit_transformer(clone(estimator), X, _gathered(y))
@@ -150,7 +152,9 @@ def _fit_model(model: Model, X: Any, y: Any, sample_weight: Any, groups: Any) ->
     plan = _core.Plan(recipe, _surveys(X), grouped, as_weights(sample_weight))
     sample = X[np.array(plan.sample())].compute()
     accumulator = plan.start(for_model(sample), run)
-    moments = None  # No accumulator means that the sample was all the cases.
+    for index, rows in enumerate(plan.tree_samples()):
+        plan.grow(index, for_model(X[np.array(rows)].compute()), run)
+    moments = None  # No accumulator means that no head needs the other cases.
     if accumulator is not None:
         moments = _moments(accumulator, X)
     fitted = plan.finish(moments, run)

@@ -33,9 +33,6 @@ use crate::Result;
 /// Tree number `t` leaves out fold `t % FOLDS`.
 pub(crate) const FOLDS: usize = 10;
 
-/// The fold of a case that no tree leaves out.
-pub(crate) const NO_FOLD: u8 = u8::MAX;
-
 /// What a forest learns to predict.
 #[derive(Clone, Copy)]
 pub(crate) enum Answers<'a> {
@@ -53,7 +50,8 @@ pub(crate) struct Lessons<'a> {
     pub answers: Answers<'a>,
     /// Positive, in any unit.
     pub weights: &'a [f64],
-    /// Each case's fold: below [`FOLDS`], or [`NO_FOLD`]. A tree whose fold holds every case learns from all.
+    /// Each case's fold. No tree leaves out one from [`FOLDS`] on, and a tree whose fold holds every case learns
+    /// from all.
     pub folds: &'a [u8],
 }
 

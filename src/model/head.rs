@@ -7,10 +7,11 @@ use super::input::HeadInput;
 use super::vote::Ballot;
 use crate::allocate::zeros;
 use crate::error::{bad_parameter, in_range};
+use crate::forest::{FOLDS, Forest};
 use crate::ridge::Linear;
 use crate::{Context, Result};
 
-/// The settings of one ridge head of a [`Recipe`](super::Recipe).
+/// The settings of one head of a [`Recipe`](super::Recipe).
 ///
 /// ```
 /// use sprocket_ts::{Head, Hydra, MiniRocket, Recipe};
@@ -27,18 +28,33 @@ pub struct Head {
     pub members: Vec<usize>,
     /// Its say in the vote, relative to the other heads', before the training cases adjust it.
     pub prior: f64,
+    /// How it learns from those features.
+    pub learner: Learner,
+}
+
+/// How a [`Head`] learns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Learner {
+    /// Ridge regression.
+    Ridge,
+    /// This many extra trees.
+    Trees(usize),
 }
 
 impl Head {
-    /// A head that reads these members, with a prior of 1.
+    /// A ridge head that reads these members, with a prior of 1.
     pub fn new(members: impl IntoIterator<Item = usize>) -> Self {
-        Self { members: members.into_iter().collect(), prior: 1.0 }
+        Self { members: members.into_iter().collect(), prior: 1.0, learner: Learner::Ridge }
     }
 }
 
 pub(super) fn check_heads(heads: &[Head], members: usize) -> Result<()> {
     for head in heads {
         in_range("prior", head.prior, 1e-9..=1e9)?;
+        if let Learner::Trees(count) = head.learner {
+            in_range("trees", count, FOLDS..=10_000)?;
+        }
     }
     check_each_member_is_read_once(heads.iter().map(|head| &head.members[..]), members)
 }
@@ -63,19 +79,34 @@ pub(super) fn check_each_member_is_read_once<'a>(
     Ok(())
 }
 
+pub(super) enum Predictor {
+    Ridge { linear: Linear, alpha: f64 },
+    Trees(Forest),
+}
+
 pub(super) struct FittedHead {
     pub input: HeadInput,
-    pub linear: Linear,
-    pub alpha: f64,
+    pub predictor: Predictor,
     /// What multiplies its scores before a softmax, to calibrate it.
     pub factor: f64,
 }
 
 impl FittedHead {
+    /// The number of scores that it gives a case.
+    pub(super) fn scores(&self) -> usize {
+        match &self.predictor {
+            Predictor::Ridge { linear, .. } => linear.intercepts.len(),
+            Predictor::Trees(forest) => forest.scores(),
+        }
+    }
+
     /// What it says of the cases with these scaled features.
     pub(super) fn ballot(&self, features: ArrayView2<f32>, context: &Context) -> Result<Ballot> {
-        let mut scores = zeros(features.nrows(), self.linear.intercepts.len())?;
-        self.linear.score(features, scores.view_mut(), context)?;
+        let mut scores = zeros(features.nrows(), self.scores())?;
+        match &self.predictor {
+            Predictor::Ridge { linear, .. } => linear.score(features, scores.view_mut(), context)?,
+            Predictor::Trees(forest) => forest.score(features, scores.view_mut(), context)?,
+        }
         Ok(Ballot { scores, factor: self.factor })
     }
 }

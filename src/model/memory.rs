@@ -2,12 +2,12 @@
 //! model everywhere.
 
 use super::novelty::Sketch;
-use super::{Member, Recipe};
+use super::{Head, Learner, Member, Recipe};
 use crate::error::{Message, Remedy};
 use crate::series::Batch;
 use crate::simd::MAX_LANES;
 use crate::transform::CHUNK_BYTES;
-use crate::{Layout, Result, ridge};
+use crate::{Layout, Result, forest, ridge};
 
 /// 4 GiB.
 pub(crate) const DEFAULT_MAX_MEMORY: f64 = (4_u64 << 30) as f64;
@@ -42,6 +42,8 @@ pub(super) struct Problem<'a> {
     /// The length of the longest series.
     pub longest: usize,
     pub scores: usize,
+    /// 0 for a classifier.
+    pub real_targets: usize,
     /// The most cases that are left out together.
     pub largest_group: usize,
 }
@@ -51,6 +53,8 @@ pub(super) struct Arrangement {
     /// The recipe's members, shrunk if need be.
     pub members: Vec<Member>,
     pub streamed: bool,
+    /// In a streamed fit with trees, the cases that a batch of them grows on.
+    pub tree_cases: Option<usize>,
     /// How many tasks of the transforms there is room for at once.
     pub tasks: usize,
 }
@@ -76,7 +80,7 @@ impl Problem<'_> {
         if bytes > budget {
             let problem = format!(
                 "fitting {} features to {} cases needs {:.0} MB, but the budget is {:.0} MB",
-                self.head_widths(&members).iter().sum::<usize>(),
+                members.iter().map(|member| self.width(member)).sum::<usize>(),
                 self.cases,
                 (bytes / 1e6).ceil(),
                 (budget / 1e6).floor(),
@@ -85,7 +89,8 @@ impl Problem<'_> {
             return Err(Message::new(problem).remedy(remedy).into());
         }
         let spare_tasks = (budget - bytes) / (OVERHEAD * self.task_bytes(&members));
-        Ok(Arrangement { members, streamed, tasks: (1.0 + spare_tasks) as usize })
+        let tree_cases = if streamed { self.tree_cases(&members) } else { None };
+        Ok(Arrangement { members, streamed, tree_cases, tasks: (1.0 + spare_tasks) as usize })
     }
 
     /// The preferred way that fits the budget, or else the one that takes least.
@@ -95,8 +100,9 @@ impl Problem<'_> {
             return held;
         }
         let streamed = Way { streamed: true, bytes: self.bytes(members, true) };
-        let widest = self.head_widths(members).into_iter().fold(SAMPLE, usize::max);
-        let far_more_cases = self.cases > FAR_MORE * widest;
+        // Streaming saves only ridge heads any time.
+        let widest = self.ridge_widths(members).into_iter().max();
+        let far_more_cases = widest.is_some_and(|widest| self.cases > FAR_MORE * widest.max(SAMPLE));
         let holding_is_too_much = held.bytes > self.recipe.max_memory && streamed.bytes < held.bytes;
         if far_more_cases || holding_is_too_much { streamed } else { held }
     }
@@ -105,19 +111,61 @@ impl Problem<'_> {
         member.method.settings().features(self.layout, self.cases)
     }
 
-    /// The number of features that each head reads.
-    fn head_widths(self, members: &[Member]) -> Vec<usize> {
-        let width = |&member: &usize| self.width(&members[member]);
-        self.recipe.heads_in_use().iter().map(|head| head.members.iter().map(width).sum()).collect()
+    /// Each head's learner, and the number of features that it reads.
+    fn heads(self, members: &[Member]) -> Vec<(Learner, usize)> {
+        let width = |head: &Head| head.members.iter().map(|&member| self.width(&members[member])).sum();
+        self.recipe.heads_in_use().iter().map(|head| (head.learner, width(head))).collect()
+    }
+
+    fn ridge_widths(self, members: &[Member]) -> Vec<usize> {
+        let heads = self.heads(members).into_iter();
+        heads.filter(|&(learner, _)| learner == Learner::Ridge).map(|(_, width)| width).collect()
+    }
+
+    /// What growing all trees on this many cases takes, beyond those cases' features.
+    fn tree_bytes(self, members: &[Member], cases: usize) -> f64 {
+        let mut bytes = 0.0;
+        for (learner, width) in self.heads(members) {
+            if let Learner::Trees(count) = learner {
+                bytes += forest::working_memory(cases, width, self.real_targets.max(1), count);
+            }
+        }
+        bytes
+    }
+
+    /// The same in a streamed fit, where those features are held only for the trees.
+    fn streamed_tree_bytes(self, members: &[Member], cases: usize) -> f64 {
+        let trees = self.heads(members).into_iter().filter(|&(learner, _)| learner != Learner::Ridge);
+        let widest = trees.map(|(_, width)| width).max().unwrap_or(0);
+        self.tree_bytes(members, cases) + (size_of::<f32>() * widest) as f64 * cases as f64
+    }
+
+    /// The cases that a batch of trees has room for in a streamed fit, unless there are no trees.
+    fn tree_cases(self, members: &[Member]) -> Option<usize> {
+        if self.tree_bytes(members, 1) == 0.0 {
+            return None;
+        }
+        let fraction = if self.ridge_widths(members).is_empty() { 2.0 / 3.0 } else { 1.0 / 3.0 };
+        let mut cases = self.cases;
+        while cases > SAMPLE && self.streamed_tree_bytes(members, cases) > fraction * self.recipe.max_memory {
+            cases = (cases * 9 / 10).max(SAMPLE);
+        }
+        Some(cases)
     }
 
     fn bytes(self, members: &[Member], streamed: bool) -> f64 {
         let held = if streamed { SAMPLE } else { self.cases };
-        let widths = self.head_widths(members);
-        let features = size_of::<f32>() as f64 * held as f64 * widths.iter().sum::<usize>() as f64;
-        let each_head = widths.iter().map(|&width| self.head_bytes(width, streamed));
-        // Heads are solved one after another, but a stream adds to the sums of them all.
-        let heads = if streamed { each_head.sum() } else { each_head.fold(0.0, f64::max) };
+        let member_widths: Vec<_> = members.iter().map(|member| self.width(member)).collect();
+        let features = size_of::<f32>() as f64 * held as f64 * member_widths.iter().sum::<usize>() as f64;
+        let each_ridge = self.ridge_widths(members).into_iter().map(|width| self.head_bytes(width, streamed));
+        let heads = if streamed {
+            // A stream adds to the sums of all ridge heads at once.
+            let trees =
+                self.tree_cases(members).map_or(0.0, |cases| self.streamed_tree_bytes(members, cases));
+            each_ridge.sum::<f64>() + trees
+        } else {
+            each_ridge.fold(0.0, f64::max) + self.tree_bytes(members, held)
+        };
 
         let kept_by = |member: &Member| member.method.settings().kept_bytes(self.layout, self.cases);
         let kept: f64 = members.iter().map(kept_by).sum();
@@ -126,12 +174,11 @@ impl Problem<'_> {
             Batch::case_bytes(Layout { length: self.longest.max(self.layout.length), ..self.layout });
         let chunk = (self.cases as f64 * case_bytes).min(CHUNK_BYTES).max(longest_bytes);
         let chunk_with_differences = 2.0 * chunk;
-        let member_widths: Vec<_> = members.iter().map(|member| self.width(member)).collect();
         let lists = CASE_BYTES * self.cases as f64 + Sketch::case_bytes(&member_widths) * held as f64;
         OVERHEAD * (features + heads + kept + chunk_with_differences + self.task_bytes(members) + lists)
     }
 
-    /// What a head with this many features takes beyond them.
+    /// What a ridge head with this many features takes beyond them.
     fn head_bytes(self, features: usize, streamed: bool) -> f64 {
         let probes = if streamed { SAMPLE } else { self.cases };
         let on_held_cases = ridge::Size {

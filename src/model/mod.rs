@@ -30,8 +30,8 @@ use ndarray::{Array2, ArrayView1, s};
 pub use self::file::Metadata;
 #[cfg(feature = "python")]
 pub(crate) use self::file::Saved;
-use self::head::FittedHead;
-pub use self::head::Head;
+use self::head::{FittedHead, Predictor};
+pub use self::head::{Head, Learner};
 use self::inputs::Inputs;
 pub use self::member::Member;
 #[cfg(feature = "python")]
@@ -41,8 +41,6 @@ pub use self::recipe::Recipe;
 pub use self::transformer::Transformer;
 use self::vote::Vote;
 pub use self::weights::ClassWeight;
-#[cfg(feature = "python")]
-pub(crate) use self::weights::case_weights;
 use crate::allocate::zeros;
 use crate::error::{Message, ensure};
 use crate::parallel::ranges;
@@ -119,14 +117,34 @@ impl Model {
         &self.vote.weights
     }
 
-    /// The ridge penalty that its first head chose.
+    /// The penalty that its first ridge head chose.
+    ///
+    /// # Panics
+    ///
+    /// If all its heads are trees.
     pub fn alpha(&self) -> f64 {
-        self.heads[0].alpha
+        self.first_ridge().expect("the model has a ridge head").1
     }
 
-    /// Its first head, which acts on the scaled features.
+    /// Its first ridge head, which acts on the scaled features.
+    ///
+    /// # Panics
+    ///
+    /// If all its heads are trees.
     pub fn linear(&self) -> &Linear {
-        &self.heads[0].linear
+        self.first_ridge().expect("the model has a ridge head").0
+    }
+
+    pub(crate) fn first_ridge(&self) -> Option<(&Linear, f64)> {
+        self.heads.iter().find_map(|head| match &head.predictor {
+            Predictor::Ridge { linear, alpha } => Some((linear, *alpha)),
+            Predictor::Trees(_) => None,
+        })
+    }
+
+    /// The number of scores that it gives a case.
+    pub(crate) fn width(&self) -> usize {
+        self.heads[0].scores()
     }
 
     /// A regressor's predictions as (cases, targets), or a classifier's scores as (cases, classes). Two
@@ -163,7 +181,7 @@ impl Model {
         self.transformers[0].preparation().admit(source)?;
         let cases = source.cases();
         let size = self.chunk_size(context).min(cases);
-        let mut scores = zeros(cases, self.linear().intercepts.len())?;
+        let mut scores = zeros(cases, self.width())?;
         let mut inputs =
             Inputs::new(&self.transformers, self.heads.iter().map(|head| head.input.clone()), size)?;
         let mut strangeness = Vec::new();

@@ -12,7 +12,7 @@ use crate::{Context, Hydra, Lengths, MultiRocket, Result, Source, Sprocket, Targ
 
 pub(super) const MAX_MEMBERS: usize = 1000;
 
-/// A model before it is fitted: some transforms, and the ridge heads that read them.
+/// A model before it is fitted: some transforms, and the heads that read them.
 ///
 /// ```
 /// use sprocket_ts::{Hydra, MultiRocket, Recipe};
@@ -26,7 +26,7 @@ pub(super) const MAX_MEMBERS: usize = 1000;
 pub struct Recipe {
     /// The transforms; MultiRocket, HYDRA and SPROCKET by default.
     pub members: Vec<Member>,
-    /// The heads, which vote. Each member belongs to one. With none, as by default, one head reads them all.
+    /// The heads, which vote. Each member belongs to one. With none, as by default, one ridge head reads them all.
     pub heads: Vec<Head>,
     /// Whether the members get fewer kernels when they would not fit in `max_memory`. Otherwise the fit is
     /// refused. It is true for the default ensemble alone.
@@ -103,6 +103,9 @@ impl Recipe {
         let plan = Plan::new(self, &survey, targets, weights)?;
         let sample = Subset { source, rows: plan.sample() };
         let mut training = plan.start(&sample, context)?;
+        for (index, rows) in plan.tree_samples().enumerate() {
+            training.grow(index, &Subset { source, rows }, context)?;
+        }
         training.add(source, context)?;
         training.finish(context)
     }

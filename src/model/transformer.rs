@@ -169,9 +169,7 @@ impl Transformer {
     /// As [`Self::transform`], within a larger call whose progress and warnings it leaves alone.
     pub(super) fn transform_quietly(&self, source: &dyn Source, context: &Context) -> Result<Array2<f32>> {
         let mut features = zeros(source.cases(), self.width)?;
-        let progress = context.progress();
-        write_features(&mut [self.block(features.view_mut())], source, 0, context)?;
-        context.restore(progress);
+        context.aside(|| write_features(&mut [self.block(features.view_mut())], source, 0, context))?;
         Ok(features)
     }
 

@@ -51,18 +51,6 @@ fn given_factors(given: &[(Label, f64)], classes: &[Label]) -> Result<Vec<f64>> 
     Ok(factors.into_iter().map(|factor| factor.unwrap_or(1.0)).collect())
 }
 
-/// The weights that a fit on `source` gives its cases, for a head that is not in this crate.
-#[cfg(feature = "python")]
-pub(crate) fn case_weights(
-    source: &dyn crate::Source,
-    targets: &Targets,
-    weights: Option<&[f64]>,
-    class_weight: Option<&ClassWeight>,
-    context: &crate::Context,
-) -> Result<Vec<f64>> {
-    weigh(&Survey::new(source, context)?, targets, weights, class_weight)
-}
-
 /// Each case's own weight times its class's. The first of repeated cases takes the weight of them all, so
 /// that they are left out together. The weights that are not zero have a mean of 1.
 pub(super) fn weigh(

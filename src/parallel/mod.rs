@@ -151,8 +151,12 @@ impl<'a> Context<'a> {
         self.progress.set(Progress { done: 0, total });
     }
 
-    pub(crate) fn restore(&self, progress: Progress) {
+    /// Runs `job` without counting its cases as progress.
+    pub(crate) fn aside<T>(&self, job: impl FnOnce() -> T) -> T {
+        let progress = self.progress.get();
+        let result = job();
         self.progress.set(progress);
+        result
     }
 
     pub(crate) fn advance(&self, cases: usize) {

@@ -7,11 +7,8 @@ use pyo3::prelude::*;
 
 use super::call::Run;
 use super::errors::about_file;
-use super::input::{GivenTargets, Weights, weights, with_source};
-use super::settings::settings;
-use crate::{
-    ClassWeight, Context, Label, Member, Method, Metric, Recipe, SimdLevel, Source, TableFormat, Targets,
-};
+use super::input::with_source;
+use crate::{Context, Label, Member, Method, Metric, Recipe, SimdLevel, Source, TableFormat, Targets};
 
 type Vector<'py> = Bound<'py, PyArray1<f64>>;
 type Matrix<'py> = Bound<'py, PyArray2<f64>>;
@@ -98,25 +95,6 @@ pub(super) fn fill_gaps<'py>(
     })?;
     let cases = cases.into_iter().map(|case| case.into_pyarray(py)).collect();
     Ok((cases, padded))
-}
-
-/// The weight that a model would give each training case: 0 if it is dropped, or merged with its twin.
-#[pyfunction]
-pub(super) fn case_weights<'py>(
-    py: Python<'py>,
-    series: &Bound<PyAny>,
-    targets: GivenTargets,
-    sample_weight: Weights,
-    class_weight: &str,
-    run: Run,
-) -> PyResult<Vector<'py>> {
-    let targets = targets.targets()?;
-    let own = weights(&sample_weight)?;
-    let by_class: Option<ClassWeight> = settings("class_weight", class_weight)?;
-    let combined = with_source(series, |source| {
-        run.call(py, |context| crate::model::case_weights(source, &targets, own, by_class.as_ref(), context))
-    })?;
-    Ok(combined.into_pyarray(py))
 }
 
 /// The coefficients, the intercepts, alpha and the left-out predictions.

@@ -17,9 +17,7 @@ mod _core {
     #[pymodule_export]
     use super::distances::{distance, pairwise_distances};
     #[pymodule_export]
-    use super::functions::{
-        case_weights, class_name, default_threads, defaults, fill_gaps, read, ridge, simd_level,
-    };
+    use super::functions::{class_name, default_threads, defaults, fill_gaps, read, ridge, simd_level};
     #[pymodule_export]
     use super::models::FittedState;
     #[pymodule_export]

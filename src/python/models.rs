@@ -137,7 +137,7 @@ impl FittedState {
             Saved::Model(model) => json!({
                 "layout": first.layout(), "metadata": model.metadata, "recipe": model.recipe(),
                 "ignored_channels": model.ignored_channels(),
-                "classes": model.classes(), "alpha": model.alpha(), "width": model.linear().intercepts.len(),
+                "classes": model.classes(), "alpha": model.first_ridge().map(|(_, alpha)| alpha), "width": model.width(),
             }),
         }
         .to_string()

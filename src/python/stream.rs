@@ -34,6 +34,10 @@ pub(super) fn join_surveys(parts: &[String]) -> PyResult<Survey> {
     Ok(whole)
 }
 
+fn not_started() -> PyErr {
+    PyValueError::new_err("the fit has not been started")
+}
+
 /// A plan, and then the training that it starts.
 #[pyclass(module = "sprocket_ts._core")]
 pub(super) struct Plan {
@@ -72,16 +76,25 @@ impl Plan {
         Ok(accumulator)
     }
 
-    /// Fits the head, given the sum of all parts' moments if there was an accumulator.
+    /// The cases that each call of `grow` needs.
+    fn tree_samples(&self) -> Vec<Vec<usize>> {
+        self.plan.tree_samples().map(<[usize]>::to_vec).collect()
+    }
+
+    /// Grows one batch of trees.
+    fn grow(&mut self, py: Python, index: usize, cases: &Bound<PyAny>, run: Run) -> PyResult<()> {
+        let training = self.training.as_mut().ok_or_else(not_started)?;
+        with_source(cases, |source| run.call(py, |context| training.grow(index, source, context)))
+    }
+
+    /// Fits the heads, given the sum of all parts' moments if there was an accumulator.
     fn finish(
         &mut self,
         py: Python,
         moments: Option<PyReadonlyArray1<f64>>,
         run: Run,
     ) -> PyResult<FittedState> {
-        let Some(mut training) = self.training.take() else {
-            return Err(PyValueError::new_err("the fit has not been started"));
-        };
+        let mut training = self.training.take().ok_or_else(not_started)?;
         if let Some(moments) = moments {
             training.merge(moments.as_slice()?)?;
         }

@@ -34,7 +34,7 @@ impl fmt::Debug for Accumulator {
     }
 }
 
-/// Each head's weighted sums over some cases: of their features, their targets and the products of those.
+/// Each ridge head's weighted sums over some cases: of their features, their targets and the products of those.
 ///
 /// The sums of two sets of cases merge by adding their [`values`](Self::values), whose number does not depend
 /// on the cases.

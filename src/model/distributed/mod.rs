@@ -5,7 +5,8 @@
 //! 2. A [`Plan`] weighs the cases and chooses a sample of them.
 //! 3. The plan starts a [`Training`], which fits the transforms to that sample.
 //! 4. If other cases are left, the training's [`Accumulator`] turns each part into [`Sums`], which are merged.
-//! 5. The training finishes by solving for its heads and their vote.
+//! 5. If any head is trees, the training grows a batch of them on each of the plan's tree samples.
+//! 6. The training finishes by solving for its heads and their vote.
 //!
 //! ```
 //! use sprocket_ts::distributed::{Accumulator, Plan, Survey};
@@ -38,6 +39,7 @@ mod plan;
 mod sample;
 mod solve;
 mod training;
+mod trees;
 
 pub use self::accumulator::{Accumulator, Sums};
 pub use self::plan::Plan;

@@ -2,16 +2,19 @@
 
 use std::fmt;
 
-use super::sample::draw_sample;
+use super::sample::{Drawn, draw_sample};
 use super::{Survey, Training};
-use crate::model::memory::{Arrangement, Problem};
+use crate::model::memory::{Arrangement, Problem, SAMPLE};
 use crate::model::validation::Candidates;
 use crate::model::weights::weigh;
+use crate::random::{Purpose, Random};
 use crate::series::Extreme;
 use crate::{Context, Layout, Member, Recipe, Result, Source, Targets};
 
 /// Members' seeds lie this far apart: 2^64 over the golden ratio.
 const SEED_STEP: u64 = 0x9E37_79B9_7F4A_7C15;
+/// The most samples that the trees of a streamed fit grow on.
+const MAX_TREE_BATCHES: usize = 10;
 
 /// The weights, the sizes and the sample of a fit. See the [module](super).
 #[derive(Clone)]
@@ -30,6 +33,8 @@ pub struct Plan {
     pub(super) sample: Vec<usize>,
     /// The weight that each case of the sample stands for.
     pub(super) importance: Vec<f64>,
+    /// In a streamed fit, what each batch of trees grows on.
+    pub(super) tree_samples: Vec<Drawn>,
     /// The most tasks that the transforms have memory for at once.
     pub(super) tasks: usize,
 }
@@ -61,30 +66,51 @@ impl Plan {
             cases: kept.len(),
             longest: survey.longest(&kept),
             scores: targets.scores(),
+            real_targets: if targets.is_regression() { targets.scores() } else { 0 },
             largest_group,
         };
-        let Arrangement { mut members, streamed, tasks } = problem.arrange()?;
+        let Arrangement { mut members, streamed, tree_cases, tasks } = problem.arrange()?;
         for (member, place) in members.iter_mut().zip(0_u64..) {
             let derived = recipe.seed.wrapping_add(place.wrapping_mul(SEED_STEP));
             member.seed.get_or_insert(derived);
         }
 
-        let drawn = if streamed {
-            draw_sample(&kept, targets, &weights, recipe.seed)
-        } else {
-            kept.iter().map(|&case| (case, weights[case])).collect()
+        let draw = |count, number| {
+            draw_sample(&kept, targets, &weights, count, Random::new(recipe.seed, Purpose::Sample, number))
         };
-        let (sample, importance) = drawn.into_iter().unzip();
+        let Drawn { cases: sample, importance } = draw(if streamed { SAMPLE } else { kept.len() }, 0);
+        let mut tree_samples = Vec::new();
+        if let Some(size) = tree_cases {
+            let batches = kept.len().div_ceil(size).min(MAX_TREE_BATCHES);
+            tree_samples.extend((1..=batches).map(|number| draw(size, number)));
+        }
         let mut extremes = survey.extremes().to_vec();
         extremes.retain(|extreme| weights[extreme.case] > 0.0);
         let recipe = recipe.clone();
         let targets = targets.clone();
-        Ok(Self { recipe, members, layout, extremes, targets, weights, kept, sample, importance, tasks })
+        Ok(Self {
+            recipe,
+            members,
+            layout,
+            extremes,
+            targets,
+            weights,
+            kept,
+            sample,
+            importance,
+            tree_samples,
+            tasks,
+        })
     }
 
     /// The cases, in order, that [`Self::start`] needs. It is all that count, unless the fit is streamed.
     pub fn sample(&self) -> &[usize] {
         &self.sample
+    }
+
+    /// The cases, in order, that each call of [`Training::grow`] needs. Only a streamed fit with trees has any.
+    pub fn tree_samples(&self) -> impl Iterator<Item = &[usize]> {
+        self.tree_samples.iter().map(|drawn| &drawn.cases[..])
     }
 
     /// Fits the transforms and their scaling to `sample`, which holds the cases of [`Self::sample`].

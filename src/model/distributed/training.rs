@@ -7,28 +7,37 @@ use ndarray::Array2;
 
 use super::members::fit_members;
 use super::solve::{Stream, Trial};
+use super::trees::{Batch, Folds, Nursery};
 use super::{Accumulator, Plan, Sums};
 use crate::error::ensure;
 use crate::groups::Groups;
-use crate::model::head::FittedHead;
+use crate::model::head::{FittedHead, Predictor};
 use crate::model::input::HeadInput;
 use crate::model::inputs::{Inputs, Unscaled};
 use crate::model::length_feature::LengthFeature;
 use crate::model::novelty::{Evidence, Sketch};
 use crate::ridge::Precision;
-use crate::{Context, Lengths, Metadata, Model, Result, Source, Transformer};
+use crate::{Context, Learner, Lengths, Metadata, Model, Result, Source, Transformer};
 
 /// A fit whose transforms are fitted and whose heads are not. See the [module](super).
 pub struct Training {
     plan: Plan,
     transformers: Vec<Transformer>,
-    /// Each head's input, with the scaled features of the sample.
-    inputs: Vec<(HeadInput, Array2<f32>)>,
+    heads: Vec<UnsolvedHead>,
     /// The cases of the sample that are left out together.
     groups: Groups,
+    folds: Folds,
     evidence: Evidence,
-    /// In a streamed fit: what gives the sums of the other cases, and the sums so far.
+    /// In a streamed fit with ridge heads: what gives the sums of the other cases, and the sums so far.
     stream: Option<(Accumulator, Sums)>,
+}
+
+struct UnsolvedHead {
+    input: HeadInput,
+    /// That input, for the cases of the sample.
+    features: Array2<f32>,
+    /// Unless it is a ridge head.
+    trees: Option<Nursery>,
 }
 
 impl fmt::Debug for Training {
@@ -46,7 +55,7 @@ impl Training {
         let numbers = plan.sample.clone();
         let started = context.limited(plan.tasks, || Self::fit_transforms(plan, sample, context));
         let mut training = started.map_err(|error| error.renumbered(|case| numbers[case]))?;
-        if training.plan.is_streamed() {
+        if training.plan.is_streamed() && training.heads.iter().any(|head| head.trees.is_none()) {
             let accumulator = training.new_accumulator();
             let sums = accumulator.no_sums()?;
             training.stream = Some((accumulator, sums));
@@ -56,26 +65,38 @@ impl Training {
 
     fn fit_transforms(plan: Plan, source: &dyn Source, context: &Context) -> Result<Self> {
         let (transformers, kinship) = fit_members(&plan, source, context)?;
-
+        let all_cases = 0..source.cases();
         let mut length = None;
         if plan.layout.lengths == Some(Lengths::Own) {
             length =
-                LengthFeature::fit(&transformers[0].preparation().own_lengths(source, 0..source.cases())?);
+                LengthFeature::fit(&transformers[0].preparation().own_lengths(source, all_cases.clone())?);
         }
-        let heads = plan.recipe.heads_in_use().into_iter().map(|head| HeadInput::new(head.members, length));
-        let mut inputs = Inputs::new(&transformers, heads, source.cases())?;
-        let Unscaled { mut members, summaries } = inputs.transform(source, 0..source.cases(), context)?;
+        let settings = plan.recipe.heads_in_use();
+        let unfitted = settings.iter().map(|head| HeadInput::new(head.members.clone(), length));
+        let mut inputs = Inputs::new(&transformers, unfitted, source.cases())?;
+
+        let Unscaled { mut members, summaries } = inputs.transform(source, all_cases, context)?;
         for block in &mut members {
             block.fitted.hide_self_matches(&plan.sample, block.features.view_mut());
         }
         let (sketch, sketches) = Sketch::fit(&members, context)?;
         let evidence = Evidence { sketch, sketches, summaries: summaries.to_owned() };
+        inputs.fit_scalings(plan.targets.is_regression(), context)?;
+
+        let mut heads = Vec::new();
+        for (head, (input, features)) in settings.iter().zip(inputs.heads) {
+            let seed = plan.members[head.members[0]].seed.expect("the plan seeds every member");
+            let trees = match head.learner {
+                Learner::Ridge => None,
+                Learner::Trees(count) => Some(Nursery::new(count, seed)),
+            };
+            heads.push(UnsolvedHead { input, features, trees });
+        }
         let candidates = plan.candidates();
         let found_groups = || candidates.found_groups(&kinship, Some(evidence.sketches.view()));
         let groups = candidates.given_groups().unwrap_or_else(found_groups);
-        inputs.fit_scalings(plan.targets.is_regression(), context)?;
-        let inputs = inputs.heads;
-        Ok(Self { plan, transformers, inputs, groups, evidence, stream: None })
+        let folds = Folds::new(&plan, &groups);
+        Ok(Self { plan, transformers, heads, groups, folds, evidence, stream: None })
     }
 
     fn new_accumulator(&self) -> Accumulator {
@@ -86,15 +107,46 @@ impl Training {
         }
         let mut inputs = Vec::new();
         let mut precisions = Vec::new();
-        for (input, features) in &self.inputs {
-            inputs.push(input.clone());
-            precisions.push(Precision::choose(plan.kept.len(), features.ncols(), 1.0, &plan.recipe.alphas));
+        for head in self.heads.iter().filter(|head| head.trees.is_none()) {
+            inputs.push(head.input.clone());
+            precisions.push(Precision::choose(
+                plan.kept.len(),
+                head.features.ncols(),
+                1.0,
+                &plan.recipe.alphas,
+            ));
         }
         let transformers = self.transformers.clone();
         Accumulator { transformers, inputs, precisions, targets: plan.targets.clone(), weights }
     }
 
-    /// What gives the sums of the cases outside the sample, or `None` if there are no such cases.
+    /// Grows a batch of trees on `cases`, which holds those of [`Plan::tree_samples`] number `index`. Batches
+    /// go in order.
+    pub fn grow(&mut self, index: usize, cases: &dyn Source, context: &Context) -> Result<()> {
+        let plan = &self.plan;
+        let batches = plan.tree_samples.len();
+        let is_planned = index < batches && plan.tree_samples[index].cases.len() == cases.cases();
+        ensure!(is_planned, "these are not the cases of the plan's tree sample {index}");
+        let sample = &plan.tree_samples[index];
+        for UnsolvedHead { input, trees, .. } in &mut self.heads {
+            let Some(nursery) = trees else { continue };
+            let mut inputs = Inputs::new(&self.transformers, [input.clone()], cases.cases())?;
+            let transform = || inputs.transform(cases, 0..cases.cases(), context).map(drop);
+            let transformed = context.aside(|| context.limited(plan.tasks, transform));
+            transformed.map_err(|error| error.renumbered(|case| sample.cases[case]))?;
+            let features = inputs.scale(context)?[0];
+            let batch =
+                Batch { numbers: &sample.cases, weights: &sample.importance, features: features.view() };
+            nursery.grow((index + 1, batches), batch, plan, &self.folds, context)?;
+        }
+        if self.stream.is_none() {
+            let others = plan.kept.len() - plan.sample.len();
+            context.advance(others * (index + 1) / batches - others * index / batches);
+        }
+        Ok(())
+    }
+
+    /// What gives the sums of the cases outside the sample, or `None` if no head needs them.
     pub fn accumulator(&self) -> Option<&Accumulator> {
         self.stream.as_ref().map(|(accumulator, _)| accumulator)
     }
@@ -115,7 +167,7 @@ impl Training {
 
     /// Solves for the heads and their vote.
     pub fn finish(self, context: &Context) -> Result<Model> {
-        let Self { plan, transformers, inputs, groups, evidence, stream } = self;
+        let Self { plan, transformers, heads: unsolved, groups, folds, evidence, stream } = self;
         let mut streams = Vec::new();
         if let Some((accumulator, sums)) = stream {
             for (moments, precision) in sums.heads.into_iter().zip(accumulator.precisions) {
@@ -128,10 +180,22 @@ impl Training {
         let novelty = trial.novelty(evidence, context)?;
         let mut heads = Vec::new();
         let mut ballots = Vec::new();
-        for (input, features) in inputs {
-            let fit = trial.solve(features.view(), streams.next(), context)?;
-            let ballot = trial.calibrate(fit.left_out, context)?;
-            heads.push(FittedHead { input, linear: fit.linear, alpha: fit.alpha, factor: ballot.factor });
+        for UnsolvedHead { input, features, trees } in unsolved {
+            let (predictor, left_out) = match trees {
+                None => {
+                    let fit = trial.solve(features.view(), streams.next(), context)?;
+                    (Predictor::Ridge { linear: fit.linear, alpha: fit.alpha }, fit.left_out)
+                }
+                Some(nursery) => {
+                    let sample =
+                        Batch { numbers: &plan.sample, weights: &plan.importance, features: features.view() };
+                    let forest = nursery.finish(sample, &plan, &folds, context)?;
+                    let left_out = forest.left_out(features.view(), &folds.of(&plan.sample), context)?;
+                    (Predictor::Trees(forest), left_out)
+                }
+            };
+            let ballot = trial.calibrate(left_out, context)?;
+            heads.push(FittedHead { input, predictor, factor: ballot.factor });
             ballots.push(ballot);
         }
         let vote = trial.vote(&ballots, context)?;

@@ -68,7 +68,8 @@ pub(super) struct Model {
 #[serde(deny_unknown_fields)]
 pub(super) struct Head {
     pub reads: Vec<Reading>,
-    pub alpha: f64,
+    /// Trees have none.
+    pub alpha: Option<f64>,
     pub factor: f64,
     /// Its say in the vote.
     pub weight: f64,
@@ -108,6 +109,8 @@ pub(super) struct Recipe {
 pub(super) struct AskedHead {
     pub members: Vec<usize>,
     pub prior: f64,
+    /// A ridge head has none.
+    pub trees: Option<usize>,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]

@@ -55,7 +55,7 @@ pub(super) fn migrate(json: &str) -> serde_json::Result<format::Header> {
             let reads = scalings.into_iter().enumerate().map(reading).collect();
             format::Content::Model(Box::new(format::Model {
                 recipe: migrate_recipe(recipe)?,
-                heads: vec![format::Head { reads, alpha, factor, weight: 1.0 }],
+                heads: vec![format::Head { reads, alpha: Some(alpha), factor, weight: 1.0 }],
                 factor: (!classes.is_empty()).then_some(factor),
                 classes,
             }))

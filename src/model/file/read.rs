@@ -11,8 +11,9 @@ use super::settings::Recorded;
 use super::{NOVELTY_PREFIX, Saved, format1, from_newer_release, head_prefix, member_prefix};
 use crate::arrays::Arrays;
 use crate::error::ensure;
+use crate::forest::Forest;
 use crate::model::distributed::Accumulator;
-use crate::model::head::{FittedHead, check_each_member_is_read_once};
+use crate::model::head::{FittedHead, Predictor, check_each_member_is_read_once};
 use crate::model::input::HeadInput;
 use crate::model::inputs::summary_for;
 use crate::model::length_feature::LengthFeature;
@@ -119,17 +120,23 @@ impl Members<'_> {
 
         let count = record.heads.len();
         let inputs = self.inputs(record.heads.iter().map(|head| &head.reads[..]))?;
-        let scores = match classes.len() {
-            0 => self.arrays.nested(&head_prefix(0, count)).size("intercepts", 0)?,
-            classes => scores_for(classes),
-        };
+        check_each_member_is_read_once(
+            inputs.iter().map(|input| &input.members[..]),
+            self.transformers.len(),
+        )?;
         let mut heads = Vec::new();
         for (index, (head, input)) in record.heads.iter().zip(inputs).enumerate() {
             check_factor(head.factor)?;
             let arrays = self.arrays.nested(&head_prefix(index, count));
-            let linear = linear(&arrays, scores, input.width(&self.transformers))?;
-            heads.push(FittedHead { input, linear, alpha: head.alpha, factor: head.factor });
+            let features = input.width(&self.transformers);
+            let predictor = match head.alpha {
+                Some(alpha) => Predictor::Ridge { linear: linear(&arrays, features)?, alpha },
+                None => Predictor::Trees(Forest::load(&arrays, features, classes.len())?),
+            };
+            heads.push(FittedHead { input, predictor, factor: head.factor });
         }
+        let scores = if classes.is_empty() { heads[0].scores() } else { scores_for(classes.len()) };
+        ensure!(heads.iter().all(|head| head.scores() == scores), "a head has the wrong number of scores");
 
         let weights: Vec<_> = record.heads.iter().map(|head| head.weight).collect();
         let sum_to_one = (weights.iter().sum::<f64>() - 1.0).abs() < 1e-6;
@@ -172,7 +179,9 @@ impl Members<'_> {
     ) -> Result<Vec<HeadInput>> {
         let members_of = |reads: &[format::Reading]| reads.iter().map(|reading| reading.member).collect();
         let members: Vec<Vec<_>> = heads.clone().map(members_of).collect();
-        check_each_member_is_read_once(members.iter().map(Vec::as_slice), self.transformers.len())?;
+        let exist =
+            |own: &Vec<usize>| !own.is_empty() && own.iter().all(|&member| member < self.transformers.len());
+        ensure!(!members.is_empty() && members.iter().all(exist), "its heads read members that it lacks");
         let mut inputs = Vec::new();
         for (reads, members) in heads.zip(members) {
             let mut scalings = Vec::new();
@@ -191,7 +200,8 @@ impl Members<'_> {
     }
 }
 
-fn linear(arrays: &Arrays, scores: usize, features: usize) -> Result<Linear> {
+fn linear(arrays: &Arrays, features: usize) -> Result<Linear> {
+    let scores = arrays.size("intercepts", 0)?;
     let shape = [scores, features];
     let coefficients = arrays.get("coefficients", &shape)?;
     Ok(Linear {

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{format, from_newer_release};
 use crate::transform::ScalingKind;
-use crate::{ClassWeight, Error, Head, Label, Layout, Lengths, Member, Metadata, Recipe, Result};
+use crate::{ClassWeight, Error, Head, Label, Layout, Learner, Lengths, Member, Metadata, Recipe, Result};
 
 /// A type that has a counterpart in the file.
 pub(super) trait Recorded: Sized {
@@ -126,11 +126,19 @@ impl Recorded for Head {
     type Record = format::AskedHead;
 
     fn to_record(&self) -> Self::Record {
-        format::AskedHead { members: self.members.clone(), prior: self.prior }
+        let trees = match self.learner {
+            Learner::Ridge => None,
+            Learner::Trees(count) => Some(count),
+        };
+        format::AskedHead { members: self.members.clone(), prior: self.prior, trees }
     }
 
     fn from_record(record: Self::Record) -> Result<Self> {
-        Ok(Self { members: record.members, prior: record.prior })
+        Ok(Self {
+            members: record.members,
+            prior: record.prior,
+            learner: record.trees.map_or(Learner::Ridge, Learner::Trees),
+        })
     }
 }
 

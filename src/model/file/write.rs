@@ -4,6 +4,7 @@ use super::settings::Recorded;
 use super::{NOVELTY_PREFIX, container, format, head_prefix, member_prefix};
 use crate::arrays::Arrays;
 use crate::model::distributed::Accumulator;
+use crate::model::head::Predictor;
 use crate::model::input::HeadInput;
 use crate::ridge::{Linear, Precision};
 use crate::{Metadata, Model, Transformer};
@@ -17,10 +18,21 @@ pub(super) fn model(model: &Model) -> Vec<u8> {
     let mut arrays = Arrays::default();
     let mut heads = Vec::new();
     for (index, head) in model.heads.iter().enumerate() {
-        arrays.nest(&head_prefix(index, model.heads.len()), linear(&head.linear));
+        let mut own = Arrays::default();
+        let alpha = match &head.predictor {
+            Predictor::Ridge { linear, alpha } => {
+                save_linear(linear, &mut own);
+                Some(*alpha)
+            }
+            Predictor::Trees(forest) => {
+                forest.save(&mut own);
+                None
+            }
+        };
+        arrays.nest(&head_prefix(index, model.heads.len()), own);
         let reads = input(&head.input, &mut arrays);
         let weight = model.vote.weights[index];
-        heads.push(format::Head { reads, alpha: head.alpha, factor: head.factor, weight });
+        heads.push(format::Head { reads, alpha, factor: head.factor, weight });
     }
     if let Some(novelty) = &model.novelty {
         let mut own = Arrays::default();
@@ -49,15 +61,13 @@ pub(super) fn accumulator(accumulator: &Accumulator) -> Vec<u8> {
     file(&accumulator.transformers, format::Content::Accumulator(record), &Metadata::default(), arrays)
 }
 
-fn linear(Linear { coefficients, intercepts }: &Linear) -> Arrays<'static> {
-    let mut arrays = Arrays::default();
+fn save_linear(Linear { coefficients, intercepts }: &Linear, arrays: &mut Arrays) {
     arrays.put(
         "coefficients",
         coefficients.shape(),
         coefficients.as_slice().expect("the layout is standard"),
     );
     arrays.put("intercepts", intercepts.shape(), &intercepts.to_vec());
-    arrays
 }
 
 /// Adds a head's scalings to `arrays`, each under its member's name, and the length feature that all heads
