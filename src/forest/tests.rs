@@ -10,10 +10,13 @@ use super::search::{Criterion, Search};
 use super::sides::Candidates;
 use super::trees::Node;
 use super::variance::Variance;
-use super::{Answers, FOLDS, Forest, Lessons, NO_FOLD, working_memory};
+use super::{Answers, FOLDS, Forest, Lessons, working_memory};
 use crate::arrays::{Arrays, Stored};
 use crate::random::{Purpose, Random};
 use crate::{Context, Error, SimdLevel};
+
+/// A fold that no tree leaves out.
+const NO_FOLD: u8 = u8::MAX;
 
 /// Lessons that own their data.
 #[derive(Clone)]

@@ -3,7 +3,7 @@
 use ndarray::Array2;
 
 use crate::allocate::zeros;
-use crate::parallel::{evenly_spaced, ranges};
+use crate::parallel::{evenly_spread, ranges};
 use crate::series::{Batch, Prepared};
 use crate::{Context, Result};
 
@@ -15,7 +15,7 @@ const BATCH_BYTES: f64 = 2e6;
 /// Evenly spaced points of each case's channels, as (cases, points).
 pub(crate) fn outlines(series: Prepared, context: &Context) -> Result<Array2<f32>> {
     let layout = series.layout();
-    let places = evenly_spaced(layout.channels * layout.length, POINTS);
+    let places = evenly_spread(layout.channels * layout.length, POINTS);
     let mut outlines = zeros(series.source.cases(), places.len())?;
     let size = ((BATCH_BYTES / Batch::case_bytes(layout)) as usize).max(1);
     for cases in ranges(series.source.cases(), size) {

@@ -256,8 +256,14 @@ pub(crate) fn ranges(total: usize, size: usize) -> impl ExactSizeIterator<Item =
     (0..total).step_by(size).map(move |start| start..total.min(start + size))
 }
 
-/// All of `0..total`, or `most` of them at even steps.
-pub(crate) fn evenly_spaced(total: usize, most: usize) -> Vec<usize> {
+/// All of `0..total`, or `most` of them in order: one from each of that many equal stretches, the first being 0.
+/// Where each lies in its stretch varies, or cases whose classes take turns could all be of one class.
+pub(crate) fn evenly_spread(total: usize, most: usize) -> Vec<usize> {
     let count = total.min(most);
-    (0..count).map(|step| step * total / count).collect()
+    let from_stretch = |stretch: usize| {
+        let start = stretch * total / count;
+        let width = (stretch + 1) * total / count - start;
+        start + ((stretch as f64 * std::f64::consts::SQRT_2).fract() * width as f64) as usize
+    };
+    (0..count).map(from_stretch).collect()
 }

@@ -13,7 +13,7 @@ use super::spread::{Spread, is_rounding, range};
 use super::{Extension, Layout, Lengths, Source, without_tail};
 use crate::arrays::{Arrays, unusable};
 use crate::error::Message;
-use crate::parallel::{evenly_spaced, ranges};
+use crate::parallel::{evenly_spread, ranges};
 use crate::{Context, Result};
 
 /// The most training deviations that a value may lie from the training mean. Squared distances between
@@ -59,7 +59,7 @@ impl Preparation {
         context: &Context,
     ) -> Result<(Self, Vec<Oddity>)> {
         layout.check_channels(source)?;
-        let cases = evenly_spaced(source.cases(), LIMIT_CASES);
+        let cases = evenly_spread(source.cases(), LIMIT_CASES);
         let cost = 4.0 * (cases.len() * layout.channels * layout.length) as f64;
         let limits =
             context.map(cost, 0..layout.channels, |channel| Limits::fit(source, channel, &cases, classes))?;
@@ -87,7 +87,7 @@ impl Preparation {
     fn drifts(&self, source: &dyn Source) -> Result<Vec<f64>> {
         let mut drifts = Vec::new();
         let mut values = Vec::new();
-        let cases = evenly_spaced(source.cases(), DRIFT_SERIES);
+        let cases = evenly_spread(source.cases(), DRIFT_SERIES);
         for (&case, channel) in cases.iter().zip((0..self.layout.channels).cycle()) {
             values.resize(self.own_length(source, case)?, 0.0);
             source.read(case, channel, 0, &mut values)?;

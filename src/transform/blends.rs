@@ -9,7 +9,7 @@ use fearless_simd::dispatch;
 use super::Examples;
 use crate::groups::Groups;
 use crate::kinship::{Kinship, squared_distance};
-use crate::parallel::evenly_spaced;
+use crate::parallel::evenly_spread;
 use crate::series::{Prepared, Subset};
 use crate::{Context, Result};
 
@@ -52,7 +52,7 @@ impl Blend {
 
 /// At least one blend. With too few distinct examples to make any, it is flat.
 pub(super) fn blends(examples: &Examples, context: &Context) -> Result<Vec<Blend>> {
-    let cases = evenly_spaced(examples.series.source.cases(), MAX_CASES);
+    let cases = evenly_spread(examples.series.source.cases(), MAX_CASES);
     let source = Subset { source: examples.series.source, rows: &cases };
     let kinship = Kinship::find(Prepared { source: &source, ..examples.series }, context);
     let kinship = kinship.map_err(|error| error.renumbered(|case| cases[case]))?;

@@ -7,7 +7,7 @@ use ndarray::{Array1, Array2, ArrayView2};
 use crate::arrays::Arrays;
 use crate::groups::Groups;
 use crate::kinship::squared_distance;
-use crate::parallel::{evenly_spaced, ranges};
+use crate::parallel::{evenly_spread, ranges};
 use crate::{Context, Result};
 
 const MIN_CASES: usize = 3;
@@ -109,7 +109,7 @@ impl Centres {
 /// A cluster for each case.
 fn k_means(sketches: ArrayView2<f32>, context: &Context) -> Result<Vec<usize>> {
     let count = (sketches.nrows() / CASES_A_CENTRE).clamp(1, MAX_CENTRES);
-    let mut centres = Centres::means(sketches, evenly_spaced(sketches.nrows(), count).chunks(1));
+    let mut centres = Centres::means(sketches, evenly_spread(sketches.nrows(), count).chunks(1));
     let mut homes = Vec::new();
     for _ in 0..K_MEANS_ROUNDS {
         homes = centres.nearest_to_each(sketches, context)?.iter().map(|nearest| nearest.centre).collect();

@@ -17,7 +17,7 @@ pub(super) use self::summary::Summary;
 use super::features::Block;
 use crate::arrays::Arrays;
 use crate::groups::Groups;
-use crate::parallel::evenly_spaced;
+use crate::parallel::evenly_spread;
 use crate::{Context, Result};
 
 /// Doubt begins at this many times the distance that nearly all left-out training cases stay within.
@@ -61,7 +61,7 @@ impl Novelty {
         distances.sort_unstable_by(f32::total_cmp);
         let usual = distances[(USUAL_QUANTILE * distances.len() as f64) as usize];
         let far = MARGIN * usual.max(LEAST_USUAL);
-        let kept = evenly_spaced(distances.len(), KEPT_CASES);
+        let kept = evenly_spread(distances.len(), KEPT_CASES);
         let training =
             kept.iter().rev().map(|from_end| distances[distances.len() - 1 - from_end] / far).collect();
         Ok(Self { sketch, centres, far, ranges: Ranges::fit(summaries.view()), training })

@@ -15,7 +15,7 @@ use super::validation::Candidates;
 use crate::error::Message;
 use crate::groups::Groups;
 use crate::kinship::Kinship;
-use crate::parallel::evenly_spaced;
+use crate::parallel::evenly_spread;
 use crate::ridge::{self, Cases, Validation};
 use crate::series::{Preparation, Prepared, Subset};
 use crate::transform::{Sample, Scaling, ScalingKind};
@@ -103,11 +103,11 @@ impl<'a> Screen<'a> {
         }
         let class_of = |&case: &usize| self.candidates.targets.class_of(self.candidates.numbers[case]);
         let classes = Groups::by_key(&cases.iter().map(class_of).collect::<Vec<_>>());
-        let chosen_classes = evenly_spaced(classes.count(), most / CLASS_CASES);
+        let chosen_classes = evenly_spread(classes.count(), most / CLASS_CASES);
         let mut chosen = Vec::new();
         for &class in &chosen_classes {
             let class = classes.get(class);
-            let places = evenly_spaced(class.len(), most / chosen_classes.len());
+            let places = evenly_spread(class.len(), most / chosen_classes.len());
             chosen.extend(places.into_iter().map(|place| cases[class[place]]));
         }
         chosen.sort_unstable();
