@@ -27,9 +27,11 @@ struct Look {
     features: usize,
 }
 
-/// Most data has no noise channel, and a glance shows that.
-const GLANCE: Look = Look { cases: 32, features: 84 };
-const CLOSE_LOOK: Look = Look { cases: 300, features: 336 };
+/// Ever closer looks, each at the channels that have not yet shown their use. Most do so at a glance.
+const LOOKS: [Look; 3] =
+    [Look { cases: 32, features: 84 }, Look { cases: 96, features: 168 }, Look { cases: 300, features: 336 }];
+/// Noise in at most one channel of this many does no harm to speak of.
+const HARMLESS: usize = 3;
 const CONFIRMATION: Look = Look { cases: 300, features: 1680 };
 /// With fewer cases than this, nothing can be told from chance.
 const MIN_CASES: usize = 8;
@@ -68,16 +70,32 @@ impl<'a> Screen<'a> {
             return Ok(None);
         }
         let chance = chance(channels);
-        let glanced_at = self.choose_cases(&all_cases, GLANCE.cases);
-        if self.relevances(&glanced_at, GLANCE.features, context)?.iter().all(|&own| own > chance) {
+        let mut doubtful: Vec<_> = (0..channels).collect();
+        let mut relevances = vec![0.0; channels];
+        let mut looked_at = Vec::new();
+        for (number, look) in LOOKS.iter().enumerate() {
+            let is_last = number + 1 == LOOKS.len();
+            if !is_last && looked_at.len() == all_cases.len() {
+                continue;
+            }
+            looked_at = self.choose_cases(&all_cases, look.cases);
+            for (&channel, found) in
+                doubtful.iter().zip(self.relevances(&looked_at, &doubtful, look.features, context)?)
+            {
+                relevances[channel] = found;
+            }
+            doubtful.retain(|&channel| relevances[channel] <= chance);
+            if HARMLESS * doubtful.len() <= channels {
+                return Ok(None);
+            }
+        }
+        if doubtful.len() == channels {
             return Ok(None);
         }
-        let looked_at = self.choose_cases(&all_cases, CLOSE_LOOK.cases);
-        let relevances = self.relevances(&looked_at, CLOSE_LOOK.features, context)?;
         let best = relevances.iter().copied().fold(0.0, f64::max);
-        let (kept, dropped): (Vec<_>, Vec<_>) =
-            (0..channels).partition(|&channel| relevances[channel] > chance.min(best / 2.0));
-        if best <= chance || dropped.is_empty() {
+        let is_useful = |&channel: &usize| relevances[channel] > chance.min(best / 2.0);
+        let (kept, dropped): (Vec<_>, Vec<_>) = (0..channels).partition(is_useful);
+        if dropped.is_empty() {
             return Ok(None);
         }
 
@@ -125,13 +143,19 @@ impl<'a> Screen<'a> {
         cases.iter().map(|&case| self.groups[case]).collect()
     }
 
-    /// For each channel, by how many deviations of chance its features agree with the targets.
-    fn relevances(&self, cases: &[usize], features: usize, context: &Context) -> Result<Vec<f64>> {
+    /// For each of `channels`, by how many deviations of chance its features agree with the targets.
+    fn relevances(
+        &self,
+        cases: &[usize],
+        channels: &[usize],
+        features: usize,
+        context: &Context,
+    ) -> Result<Vec<f64>> {
         let agreement = Agreement::new(self.ideal_scores(cases).view(), &self.groups_of(cases));
         let layout = self.series.layout();
         let simd = context.simd();
-        let cost = (layout.channels * cases.len() * features) as f64 * (0.3 * layout.length as f64 + 30.0);
-        context.map(cost, 0..layout.channels, |channel| {
+        let cost = (channels.len() * cases.len() * features) as f64 * (0.3 * layout.length as f64 + 30.0);
+        context.map(cost, channels, |&channel| {
             let alone = Context::new(1).with_simd(simd);
             Ok(agreement.with(self.features(cases, vec![channel], features, &alone)?.view()))
         })
