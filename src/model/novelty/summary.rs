@@ -6,8 +6,9 @@ use crate::Layout;
 use crate::arrays::Arrays;
 use crate::transform::{Fitted, Job};
 
-/// For each channel: its deviation, its roughness and its peak.
-const MEASURES: usize = 3;
+/// For each channel: its deviation, its peak, and the size of its steps and of its bends, both as they are
+/// and beside the deviation.
+const MEASURES: usize = 6;
 /// Deviations below this many of the training set's all count as none.
 const FLOOR: f32 = 1e-3;
 
@@ -40,18 +41,25 @@ fn fold_pairs(
     chains.into_iter().chain(rest).fold(0.0, join)
 }
 
-fn measures(series: &[f32]) -> [f32; MEASURES] {
+/// `steps` is a buffer.
+fn measures(series: &[f32], steps: &mut Vec<f32>) -> [f32; MEASURES] {
     let count = series.len() as f32;
     let add = |a, b| a + b;
     let mean = fold_pairs(series, series, |value, _| value, add) / count;
-    let squares = fold_pairs(series, series, |value, _| (value - mean).powi(2), add);
-    let steps = fold_pairs(&series[..series.len() - 1], &series[1..], |from, to| (to - from).powi(2), add);
+    let root_mean = |squares: f32| (squares / count).sqrt() + FLOOR;
+    let deviation = root_mean(fold_pairs(series, series, |value, _| (value - mean).powi(2), add));
     let peak = fold_pairs(series, series, |value, _| value.abs(), |a, b| if a > b { a } else { b });
 
-    let deviation = (squares / count).sqrt() + FLOOR;
-    let roughness = ((steps / count).sqrt() + FLOOR) / deviation;
+    steps.clear();
+    steps.extend(series.iter().zip(&series[1..]).map(|(from, to)| to - from));
+    let step = root_mean(fold_pairs(steps, steps, |step, _| step * step, add));
+    let later_steps = steps.get(1..).unwrap_or(&[]);
+    let bend =
+        root_mean(fold_pairs(&steps[..later_steps.len()], later_steps, |from, to| (to - from).powi(2), add));
+
     // A low peak shows in the deviation already.
-    [deviation, roughness, peak.max(1.0)].map(f32::ln)
+    let [deviation, peak, step, bend] = [deviation, peak.max(1.0), step, bend].map(f32::ln);
+    [deviation, peak, step, bend, step - deviation, bend - deviation]
 }
 
 impl Fitted for Summary {
@@ -69,10 +77,11 @@ impl Fitted for Summary {
 
     fn run(&self, _level: Level, mut job: Job) {
         let batch = job.batch;
+        let mut steps = Vec::new();
         for case in job.cases.clone() {
             let (of_channels, length) = job.row(case).as_chunks_mut();
             for (channel, out) in of_channels.iter_mut().enumerate() {
-                *out = measures(batch.series(case, channel));
+                *out = measures(batch.series(case, channel), &mut steps);
             }
             length[0] = (batch.length as f32).ln();
         }
