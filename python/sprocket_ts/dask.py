@@ -31,8 +31,6 @@ __all__ = ["fit", "predict", "predict_proba", "transform"]
 
 # Bytes of series that one task adds to an accumulator.
 _TASK_BYTES = 64e6
-# The cases that a transformer on its own is fitted on.
-_SAMPLE = 4096
 
 
 def _whole_cases(X: Any) -> Any:
@@ -124,8 +122,7 @@ def fit(estimator: Any, X: Any, y: Any = None, sample_weight: Any = None, groups
     """A fitted copy of one of our transformers or models, nearest neighbours aside.
 
     `X` is a Dask array of (cases, length) or (cases, channels, length), with NaN for gaps and padding.
-    `y`, `sample_weight` and `groups` are gathered on the client. A transformer is fitted on 4,096 evenly
-    spaced cases.
+    `y`, `sample_weight` and `groups` are gathered on the client.
     """
     if not isinstance(estimator, Model | Transformer):
         raise TypeError(
@@ -138,7 +135,7 @@ def fit(estimator: Any, X: Any, y: Any = None, sample_weight: Any = None, groups
 
 
 def _fit_transformer(transformer: Transformer, X: Any, y: Any) -> Transformer:
-    rows = np.linspace(0, len(X) - 1, min(len(X), _SAMPLE)).astype(int)
+    rows = np.array(_core.transformer_sample(len(X)))
     whole = WholeSet(rows.tolist(), _surveys(X))
     return transformer._fit_sample(X[rows].compute(), y, whole)
 

@@ -6,11 +6,13 @@ use std::sync::Arc;
 use ndarray::{Array2, ArrayViewMut2};
 
 use super::features::{Block, write_features};
+use super::memory::SAMPLE;
 use super::{Member, Metadata};
 use crate::allocate::zeros;
 use crate::arrays::Arrays;
 use crate::error::{ensure, in_range};
-use crate::series::{Extreme, MAX_LENGTH, Preparation, Prepared, Survey, warnings_about};
+use crate::parallel::evenly_spread;
+use crate::series::{Extreme, MAX_LENGTH, Preparation, Prepared, Subset, Survey, warnings_about};
 use crate::transform::{Examples, Fitted, Sample};
 use crate::{Context, Layout, Lengths, Result, Source};
 
@@ -49,7 +51,7 @@ impl fmt::Debug for Transformer {
 }
 
 impl Transformer {
-    /// Fits a transform. `lengths` is as in a [`Recipe`](super::Recipe), and only stratified prototypes
+    /// Fits a transform, to at most 4,096 of the cases. `lengths` is as in a [`Recipe`](super::Recipe), and only stratified prototypes
     /// need `classes`, a class index for each case.
     pub fn fit(
         member: impl Into<Member>,
@@ -60,9 +62,22 @@ impl Transformer {
     ) -> Result<Self> {
         let member = member.into();
         member.check()?;
-        let survey = Survey::of_shapes(source, context)?;
-        let numbers: Vec<_> = (0..source.cases()).collect();
-        Self::fit_to_part(member, source, &numbers, &survey, classes, lengths, context)
+        let survey = Survey::new(source, context)?;
+        let numbers = Self::sample(source.cases());
+        Self::fit_to_part(
+            member,
+            &Subset { source, rows: &numbers },
+            &numbers,
+            &survey,
+            classes,
+            lengths,
+            context,
+        )
+    }
+
+    /// The cases that a transformer on its own is fitted to, among `total`.
+    pub(crate) fn sample(total: usize) -> Vec<usize> {
+        evenly_spread(total, SAMPLE)
     }
 
     /// Fits to `part`, which holds the cases with these `numbers` of a larger set. `survey` and `classes`

@@ -21,7 +21,7 @@ mod _core {
     #[pymodule_export]
     use super::models::FittedState;
     #[pymodule_export]
-    use super::stream::{Accumulator, Plan, survey};
+    use super::stream::{Accumulator, Plan, survey, transformer_sample};
 
     #[pymodule_export]
     const DEFAULT_MAX_MEMORY: u64 = crate::model::DEFAULT_MAX_MEMORY as u64;

@@ -19,6 +19,12 @@ pub(super) fn survey(series: &Bound<PyAny>, run: Run) -> PyResult<String> {
     Ok(serde_json::to_string(&survey).expect("a survey is plain data"))
 }
 
+/// The cases that a transformer is fitted to, among `total`.
+#[pyfunction]
+pub(super) fn transformer_sample(total: usize) -> Vec<usize> {
+    crate::Transformer::sample(total)
+}
+
 /// The survey of the whole training set, from those of its parts in order.
 pub(super) fn join_surveys(parts: &[String]) -> PyResult<Survey> {
     let parse = |json: &str| {

@@ -104,6 +104,7 @@ impl Survey {
     }
 
     /// A survey without fingerprints, which reads only the end of each case.
+    #[cfg(feature = "python")]
     pub(crate) fn of_shapes(source: &dyn Source, context: &Context) -> Result<Self> {
         Self::scan(source, false, context)
     }
