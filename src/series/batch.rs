@@ -7,7 +7,7 @@ use crate::Result;
 use crate::allocate::zeroed;
 use crate::simd::MAX_LANES;
 
-/// Series of one shape, each channel between two margins of zeros that the kernels' reach fits in.
+/// Series of one shape, each channel between two margins that the kernels' reach fits in.
 ///
 /// Its views are made on first use, and then serve every transform that reads the batch.
 pub(crate) struct Batch {
@@ -16,6 +16,8 @@ pub(crate) struct Batch {
     pub channels: usize,
     pub length: usize,
     pub margin: usize,
+    /// Whether the margins continue each series around a circle, and are not zeros.
+    pub circular: bool,
     difference: OnceLock<Box<Batch>>,
     wrapped: OnceLock<Box<Batch>>,
 }
@@ -23,6 +25,17 @@ pub(crate) struct Batch {
 /// Values kept for each channel. The last vector of a series may overhang its margin.
 fn stride(length: usize, margin: usize) -> usize {
     length + 2 * margin + MAX_LANES
+}
+
+/// Continues the `length` points from `start` on around a circle, over all the rest of `row`.
+#[inline(always)]
+pub(crate) fn wrap<T: Copy>(row: &mut [T], start: usize, length: usize) {
+    for point in (0..start).rev() {
+        row[point] = row[point + length];
+    }
+    for point in start + length..row.len() {
+        row[point] = row[point - length];
+    }
 }
 
 impl Batch {
@@ -38,6 +51,7 @@ impl Batch {
             channels,
             length,
             margin,
+            circular: false,
             difference: OnceLock::new(),
             wrapped: OnceLock::new(),
         }
@@ -81,14 +95,26 @@ impl Batch {
         self.values.chunks_exact_mut(stride).map(move |row| &mut row[points.clone()])
     }
 
-    /// A batch whose channels, margins included, `fill` makes from this one's series.
-    fn derive(&self, length: usize, fill: impl Fn(&[f32], &mut [f32])) -> Box<Self> {
-        let stride = stride(length, self.margin);
-        let mut values = vec![0.0; self.cases * self.channels * stride];
-        for (row, out) in values.chunks_exact_mut(stride).enumerate() {
+    /// Fills the margins so that they continue each series around a circle.
+    pub(crate) fn make_circular(&mut self) {
+        let stride = self.stride();
+        for row in self.values.chunks_exact_mut(stride) {
+            wrap(row, self.margin, self.length);
+        }
+        self.circular = true;
+    }
+
+    /// A batch whose series `fill` makes from this one's.
+    fn derive(&self, length: usize, circular: bool, fill: impl Fn(&[f32], &mut [f32])) -> Box<Self> {
+        let values = vec![0.0; self.cases * self.channels * stride(length, self.margin)];
+        let mut derived = Self::new(values, self.cases, self.channels, length, self.margin);
+        for (row, out) in derived.series_mut().enumerate() {
             fill(self.series(row / self.channels, row % self.channels), out);
         }
-        Box::new(Self::new(values, self.cases, self.channels, length, self.margin))
+        if circular {
+            derived.make_circular();
+        }
+        Box::new(derived)
     }
 
     /// The length of a [view](Self::view) of a series. The difference of one point is a single zero.
@@ -103,22 +129,17 @@ impl Batch {
         }
         let write_difference = |series: &[f32], out: &mut [f32]| {
             let steps = series.iter().zip(&series[1..]);
-            for (out, (from, to)) in out[self.margin..].iter_mut().zip(steps) {
+            for (out, (from, to)) in out.iter_mut().zip(steps) {
                 *out = to - from;
             }
         };
-        self.difference.get_or_init(|| self.derive(Self::view_length(view, self.length), write_difference))
+        self.difference.get_or_init(|| {
+            self.derive(Self::view_length(view, self.length), self.circular, write_difference)
+        })
     }
 
     /// The same series with margins that continue them around a circle.
     pub(crate) fn wrapped(&self) -> &Self {
-        let first_in_margin = self.length - self.margin % self.length;
-        let write_wrapped = |series: &[f32], out: &mut [f32]| {
-            let around = series.iter().cycle().skip(first_in_margin);
-            for (out, &value) in out.iter_mut().zip(around) {
-                *out = value;
-            }
-        };
-        self.wrapped.get_or_init(|| self.derive(self.length, write_wrapped))
+        self.wrapped.get_or_init(|| self.derive(self.length, true, |series, out| out.copy_from_slice(series)))
     }
 }

@@ -15,7 +15,7 @@ mod survey;
 #[cfg(feature = "python")]
 mod unscaled;
 
-pub(crate) use batch::Batch;
+pub(crate) use batch::{Batch, wrap};
 pub(crate) use chunk::{Chunk, PlacedBatch};
 pub(crate) use extension::Extension;
 pub(crate) use gaps::{is_padding, without_tail};

@@ -180,6 +180,12 @@ impl Preparation {
         &self.kept_channels
     }
 
+    /// Whether kernels see a series continue around a circle. So they do where series are stretches of any
+    /// length from something steady: the zeros beyond an end would say only how long the stretch is.
+    pub(crate) fn is_circular(&self) -> bool {
+        self.layout.lengths == Some(Lengths::Own) && self.extension == Extension::Repeat
+    }
+
     /// The first channel that is not flat, or else 0.
     pub(crate) fn first_varying_channel(&self) -> usize {
         self.limits.iter().flatten().position(|limits| !limits.is_flat()).unwrap_or(0)

@@ -39,14 +39,17 @@ impl Prepared<'_> {
         Ok(())
     }
 
-    /// Consecutive cases, between margins of `margin` zeros.
+    /// Consecutive cases, between margins of `margin` points.
     pub(crate) fn chunk(&self, cases: Range<usize>, margin: usize, context: &Context) -> Result<Chunk> {
         let length_of = |case| self.preparation.prepared_length(self.source, case);
         let lengths = cases.clone().map(length_of).collect::<Result<Vec<_>>>()?;
         let mut batches = Vec::new();
         for rows in Groups::by_key(&lengths).iter() {
             let own: Vec<_> = rows.iter().map(|row| cases.start + row).collect();
-            let batch = self.batch_of_length(&own, lengths[rows[0]], margin, context)?;
+            let mut batch = self.batch_of_length(&own, lengths[rows[0]], margin, context)?;
+            if self.preparation.is_circular() {
+                batch.make_circular();
+            }
             batches.push(PlacedBatch { batch, rows: rows.to_vec() });
         }
         Ok(Chunk { first: cases.start, batches })

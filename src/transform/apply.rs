@@ -65,8 +65,9 @@ pub(crate) fn apply(
     let margin = requests.iter().map(|request| request.fitted.reach()).max().expect("there is a request");
     let chunk = series.chunk(cases, margin, context)?;
     let layout = series.layout();
-    let has_other_lengths = chunk.batches.iter().any(|placed| placed.batch.length != layout.length);
-    let needs_windows = |request: &Request| has_other_lengths && !request.fitted.takes_any_length();
+    let is_plain = |placed: &PlacedBatch| placed.batch.length == layout.length && !placed.batch.circular;
+    let all_plain = chunk.batches.iter().all(is_plain);
+    let needs_windows = |request: &Request| !all_plain && !request.fitted.takes_any_length();
     let (in_windows, direct): (Vec<_>, _) = requests.into_iter().partition(needs_windows);
     let fulfil = || {
         for request in in_windows {

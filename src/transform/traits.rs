@@ -91,7 +91,7 @@ pub(crate) trait Fitted: Send + Sync {
     /// Roughly the nanoseconds that one case takes, for all parts.
     fn cost(&self, layout: Layout) -> f64;
 
-    /// How far it reads beyond the ends of a series. Each batch has margins of at least this many zeros.
+    /// How far it reads beyond the ends of a series. Each batch has margins of at least this many points.
     fn reach(&self) -> usize {
         0
     }

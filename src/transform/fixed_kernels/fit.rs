@@ -91,6 +91,9 @@ impl Task<'_> {
             // Repeating a short example keeps its quantiles, unless all series are to be padded anyway.
             let extension = if series.layout().reshapes() { Extension::Mean } else { Extension::Repeat };
             series.write(places.into_iter().zip(batch.series_mut()), extension)?;
+            if series.preparation.is_circular() {
+                batch.make_circular();
+            }
 
             let view = batch.view(self.part.view);
             let reads: Vec<_> = reads.iter().map(Vec::as_slice).collect();

@@ -6,7 +6,7 @@ use fearless_simd::{Simd, prelude::*};
 
 use super::{FittedHydra, GROUP_WEIGHTS, KERNELS, TAPS, VIEWS};
 use crate::parallel::ranges;
-use crate::series::Batch;
+use crate::series::{Batch, wrap};
 use crate::simd::{load_some, nth, store_some, transpose};
 use crate::transform::Job;
 
@@ -20,7 +20,12 @@ impl FittedHydra {
         let batch = job.batch.view(job.part % VIEWS);
         let dilation = 1 << (job.part / VIEWS);
         let reach = TAPS / 2 * dilation;
-        let stretch = Batch::view_length(job.part % VIEWS, job.fitted_length) as f32 / batch.length as f32;
+        let mut stretch =
+            Batch::view_length(job.part % VIEWS, job.fitted_length) as f32 / batch.length as f32;
+        if !batch.circular {
+            // A short event has less to tally, and that is telling.
+            stretch = stretch.min(1.0);
+        }
         let row_vectors = batch.length.div_ceil(lanes);
 
         // Each group's series is made as a row, and then turned into a lane between two margins of zeros.
@@ -35,6 +40,9 @@ impl FittedHydra {
                     sum_channels(simd, batch, case, self.channels_of(job.part, group), row);
                 }
                 transpose(&rows, &mut input[reach..]);
+                if batch.circular {
+                    wrap(&mut input, reach, batch.length);
+                }
                 let tallies = compete(simd, &input, batch.length, dilation, &weights);
                 let outs = job.row(case).chunks_exact_mut(self.shape.groups);
                 for (&tally, out) in tallies.as_flattened().iter().zip(outs) {
