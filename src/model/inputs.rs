@@ -7,9 +7,9 @@ use ndarray::{Array2, ArrayView2, ArrayViewMut2, s};
 use super::Transformer;
 use super::features::{Block, write_features};
 use super::input::HeadInput;
-use super::novelty::Summary;
+use super::novelty::{Summary, write_overshoots};
 use crate::allocate::zeros;
-use crate::series::Preparation;
+use crate::series::{Preparation, Prepared};
 use crate::{Context, Result, Source};
 
 pub(super) struct Inputs<'a> {
@@ -72,7 +72,8 @@ impl<'a> Inputs<'a> {
         let features = self.summaries.slice_mut(s![..cases.len(), ..]);
         blocks.push(Block { preparation: plainest(self.transformers), fitted: &self.summary, features });
         write_features(&mut blocks, source, cases.start, context)?;
-        let summaries = blocks.pop().expect("the summary is last").features;
+        let Block { preparation, features: mut summaries, .. } = blocks.pop().expect("the summary is last");
+        write_overshoots(summaries.view_mut(), Prepared { source, preparation }, cases.start, context)?;
         Ok(Unscaled { members: blocks, summaries })
     }
 

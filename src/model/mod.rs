@@ -50,7 +50,7 @@ use crate::{Context, Label, Layout, Result, Source};
 /// Bytes of features held for each thread while predicting.
 const CHUNK_BYTES: usize = 8 << 20;
 /// A regressor warns of a case from this strangeness on.
-const WARNING_STRANGENESS: f32 = 1.5;
+const WARNING_STRANGENESS: f32 = 2.0;
 
 /// What a model makes of some cases.
 pub(crate) struct Assessment {

@@ -145,9 +145,17 @@ impl Limits {
         clipped != value && !is_rounding(clipped, value)
     }
 
-    /// Whether `value` lies outside by far more than the width.
+    /// How far `value` lies outside the bounds, in their widths. A fill value, or any in a flat channel, is
+    /// ignored and so does not count.
+    pub(super) fn overshoot(self, value: f64) -> f64 {
+        if self.is_flat() || self.is_fill(value) {
+            return 0.0;
+        }
+        (value - value.clamp(self.low, self.high)).abs() / (self.high - self.low)
+    }
+
     pub(super) fn is_far_outside(self, value: f64) -> bool {
-        (value - value.clamp(self.low, self.high)).abs() > FAR * (self.high - self.low) && !self.is_flat()
+        self.overshoot(value) > FAR
     }
 
     /// Turns fill values into gaps. A series of nothing else becomes flat.

@@ -186,6 +186,20 @@ impl Preparation {
         self.layout.lengths == Some(Lengths::Own) && self.extension == Extension::Repeat
     }
 
+    /// How far a case's wildest value lies outside the bounds that it is clipped to, in their widths.
+    pub(crate) fn overshoot(&self, source: &dyn Source, case: usize, values: &mut Vec<f64>) -> Result<f64> {
+        let Some(limits) = self.limits.as_ref().filter(|_| !self.normalize) else { return Ok(0.0) };
+        values.resize(self.own_length(source, case)?, 0.0);
+        let mut overshoot = 0.0_f64;
+        for &channel in &self.kept_channels {
+            source.read(case, channel, 0, values)?;
+            let (lowest, highest) = range(values);
+            overshoot =
+                overshoot.max(limits[channel].overshoot(lowest)).max(limits[channel].overshoot(highest));
+        }
+        Ok(overshoot)
+    }
+
     /// The first channel that is not flat, or else 0.
     pub(crate) fn first_varying_channel(&self) -> usize {
         self.limits.iter().flatten().position(|limits| !limits.is_flat()).unwrap_or(0)

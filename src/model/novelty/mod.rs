@@ -13,7 +13,7 @@ use ndarray::{Array2, ArrayView2};
 use self::centres::Centres;
 use self::ranges::Ranges;
 pub(super) use self::sketch::Sketch;
-pub(super) use self::summary::Summary;
+pub(super) use self::summary::{Summary, write_overshoots};
 use super::features::Block;
 use crate::arrays::Arrays;
 use crate::groups::Groups;
@@ -21,7 +21,7 @@ use crate::parallel::evenly_spread;
 use crate::{Context, Result};
 
 /// Doubt begins at this many times the distance that nearly all left-out training cases stay within.
-const MARGIN: f32 = 1.5;
+const MARGIN: f32 = 1.25;
 const USUAL_QUANTILE: f64 = 0.95;
 /// A distance is never unusual below this fraction of the features' variance, however tight the classes are.
 const LEAST_USUAL: f32 = 0.1;

@@ -1,7 +1,5 @@
 //! The range of each summary measure in training.
 
-use std::f32::consts::LN_2;
-
 use ndarray::{ArrayView1, ArrayView2};
 
 use crate::Result;
@@ -26,14 +24,13 @@ impl Ranges {
         Self(ranges)
     }
 
-    /// 0 within all ranges, and 1 where some measure is twice its highest or half its lowest.
+    /// 0 within all ranges, and 1 where some measure is √2 times its highest, or its lowest over √2.
     pub(super) fn strangeness(&self, summary: ArrayView1<f32>) -> f32 {
         let mut excess = 0.0_f32;
         for (&[lowest, highest], &value) in self.0.iter().zip(summary) {
             excess = excess.max(lowest - value).max(value - highest);
         }
-        // Beyond 2^100 the result would overflow.
-        excess.min(100.0 * LN_2).exp_m1()
+        (2.0 * excess).exp_m1().min(f32::MAX)
     }
 
     pub(super) fn save(&self, arrays: &mut Arrays) {

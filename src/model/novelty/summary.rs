@@ -1,18 +1,23 @@
 //! The plain measures of a series that another unit, another rate, a dead sensor or a fill value would change.
 
 use fearless_simd::Level;
+use ndarray::{ArrayViewMut2, Axis};
 
-use crate::Layout;
 use crate::arrays::Arrays;
+use crate::series::Prepared;
 use crate::transform::{Fitted, Job};
+use crate::{Context, Layout, Result};
 
 /// For each channel: its deviation, its peak, and the size of its steps and of its bends, both as they are
 /// and beside the deviation.
 const MEASURES: usize = 6;
 /// Deviations below this many of the training set's all count as none.
 const FLOOR: f32 = 1e-3;
+/// Cases whose overshoots one task finds.
+const TASK_CASES: usize = 64;
 
-/// A transform whose features are the logarithms of each channel's measures, and then of the length.
+/// A transform whose features are the logarithms of each channel's measures, and then of the length. A last
+/// column is for [`write_overshoots`].
 #[derive(Clone, Copy)]
 pub(in crate::model) struct Summary {
     pub channels: usize,
@@ -20,7 +25,7 @@ pub(in crate::model) struct Summary {
 
 impl Summary {
     pub(in crate::model) fn width(self) -> usize {
-        MEASURES * self.channels + 1
+        MEASURES * self.channels + 2
     }
 }
 
@@ -79,13 +84,35 @@ impl Fitted for Summary {
         let batch = job.batch;
         let mut steps = Vec::new();
         for case in job.cases.clone() {
-            let (of_channels, length) = job.row(case).as_chunks_mut();
+            let (of_channels, of_case) = job.row(case).as_chunks_mut();
             for (channel, out) in of_channels.iter_mut().enumerate() {
                 *out = measures(batch.series(case, channel), &mut steps);
             }
-            length[0] = (batch.length as f32).ln();
+            of_case.copy_from_slice(&[(batch.length as f32).ln(), 0.0]);
         }
     }
 
     fn save(&self, _arrays: &mut Arrays) {}
+}
+
+/// Adds how far each case from `first` on had to be clipped, which the prepared series no longer show.
+pub(in crate::model) fn write_overshoots(
+    mut summaries: ArrayViewMut2<f32>,
+    series: Prepared,
+    first: usize,
+    context: &Context,
+) -> Result<()> {
+    let (cases, width) = summaries.dim();
+    let cost = (cases * series.layout().channels * series.layout().length) as f64;
+    let mut overshoots = summaries.column_mut(width - 1);
+    let tasks =
+        overshoots.axis_chunks_iter_mut(Axis(0), TASK_CASES).zip((first..first + cases).step_by(TASK_CASES));
+    context.run(cost, tasks, |(overshoots, first)| {
+        let mut values = Vec::new();
+        for (out, case) in overshoots.into_iter().zip(first..) {
+            let overshoot = series.preparation.overshoot(series.source, case, &mut values)?;
+            *out = overshoot.min(f64::MAX).ln_1p() as f32;
+        }
+        Ok(())
+    })
 }
