@@ -27,9 +27,8 @@ struct Look {
     features: usize,
 }
 
-/// Ever closer looks, each at the channels that have not yet shown their use. Most do so at a glance.
-const LOOKS: [Look; 3] =
-    [Look { cases: 32, features: 84 }, Look { cases: 96, features: 168 }, Look { cases: 300, features: 336 }];
+const GLANCES: [Look; 2] = [Look { cases: 32, features: 84 }, Look { cases: 96, features: 168 }];
+const CLOSE_LOOK: Look = Look { cases: 300, features: 336 };
 /// Noise in at most one channel of this many does no harm to speak of.
 const HARMLESS: usize = 3;
 const CONFIRMATION: Look = Look { cases: 300, features: 1680 };
@@ -69,33 +68,16 @@ impl<'a> Screen<'a> {
         if channels == 1 || all_cases.len() < MIN_CASES {
             return Ok(None);
         }
-        let chance = chance(channels);
-        let mut doubtful: Vec<_> = (0..channels).collect();
-        let mut relevances = vec![0.0; channels];
-        let mut looked_at = Vec::new();
-        for (number, look) in LOOKS.iter().enumerate() {
-            let is_last = number + 1 == LOOKS.len();
-            if !is_last && looked_at.len() == all_cases.len() {
-                continue;
-            }
-            looked_at = self.choose_cases(&all_cases, look.cases);
-            for (&channel, found) in
-                doubtful.iter().zip(self.relevances(&looked_at, &doubtful, look.features, context)?)
-            {
-                relevances[channel] = found;
-            }
-            doubtful.retain(|&channel| relevances[channel] <= chance);
-            if HARMLESS * doubtful.len() <= channels {
-                return Ok(None);
-            }
-        }
-        if doubtful.len() == channels {
+        if self.most_show_their_use_soon(&all_cases, context)? {
             return Ok(None);
         }
+        let looked_at = self.choose_cases(&all_cases, CLOSE_LOOK.cases);
+        let all_channels: Vec<_> = (0..channels).collect();
+        let relevances = self.relevances(&looked_at, &all_channels, CLOSE_LOOK.features, context)?;
         let best = relevances.iter().copied().fold(0.0, f64::max);
-        let is_useful = |&channel: &usize| relevances[channel] > chance.min(best / 2.0);
+        let is_useful = |&channel: &usize| relevances[channel] > chance(channels).min(best / 2.0);
         let (kept, dropped): (Vec<_>, Vec<_>) = (0..channels).partition(is_useful);
-        if dropped.is_empty() {
+        if best <= chance(channels) || HARMLESS * dropped.len() <= channels {
             return Ok(None);
         }
 
@@ -106,12 +88,29 @@ impl<'a> Screen<'a> {
         } else {
             looked_at
         };
-        let with_all = self.left_out_error(&judges, (0..channels).collect(), context)?;
+        let with_all = self.left_out_error(&judges, all_channels, context)?;
         if self.left_out_error(&judges, kept.clone(), context)? >= GAIN * with_all {
             return Ok(None);
         }
         context.warn(warning(&dropped, channels));
         Ok(Some(kept))
+    }
+
+    /// Whether a glance or two leave few channels in doubt. That is so in most data, and spares a close look.
+    fn most_show_their_use_soon(&self, all_cases: &[usize], context: &Context) -> Result<bool> {
+        let channels = self.series.layout().channels;
+        let mut doubtful: Vec<_> = (0..channels).collect();
+        for glance in GLANCES {
+            let cases = self.choose_cases(all_cases, glance.cases);
+            let relevances = self.relevances(&cases, &doubtful, glance.features, context)?;
+            let found = doubtful.into_iter().zip(relevances);
+            doubtful =
+                found.filter(|&(_, own)| own <= chance(channels)).map(|(channel, _)| channel).collect();
+            if HARMLESS * doubtful.len() <= channels {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// About `most` of `cases`, in order, spread evenly over each class or over some of the classes.
