@@ -17,6 +17,8 @@ use crate::{Context, Result};
 pub(super) const BLEND_CASES: usize = 3;
 /// The most examples that are blended. Grouping them takes time as their square.
 const MAX_CASES: usize = 4096;
+/// Series are all but equal up to this mean squared difference, where a channel has a variance of 1.
+const ALL_BUT_EQUAL: f32 = 0.002;
 
 /// A weighted sum of examples.
 #[derive(Clone)]
@@ -57,11 +59,12 @@ pub(super) fn blends(examples: &Examples, context: &Context) -> Result<Vec<Blend
     let kinship = Kinship::find(Prepared { source: &source, ..examples.series }, context);
     let kinship = kinship.map_err(|error| error.renumbered(|case| cases[case]))?;
 
+    let classes: Vec<_> = cases.iter().map(|&case| examples.sample.classes.map(|all| all[case])).collect();
+
     // Near-copies go wherever the first of them goes.
-    let copies = Groups::by_key(&kinship.first_copies);
+    let copies = Groups::by_key(&first_copies(&kinship, &classes));
     let firsts: Vec<_> = copies.iter().map(|copies| copies[0]).collect();
-    let class_of = |&first: &usize| examples.sample.classes.map(|classes| classes[cases[first]]);
-    let classes: Vec<_> = firsts.iter().map(class_of).collect();
+    let classes: Vec<_> = firsts.iter().map(|&first| classes[first]).collect();
     let mut grouping = Grouping { kinship: &kinship, groups: Vec::new() };
     let mut left_over = Vec::new();
     for class in Groups::by_key(&classes).iter() {
@@ -88,6 +91,24 @@ pub(super) fn blends(examples: &Examples, context: &Context) -> Result<Vec<Blend
         blends.push(Blend { ingredients });
     }
     Ok(blends)
+}
+
+/// Each case's first near-copy. The cases of a small, tight class may all pass for copies, so in a class that
+/// would be left with too few, they must also be all but equal.
+fn first_copies(kinship: &Kinship, classes: &[Option<u32>]) -> Vec<usize> {
+    let mut firsts = kinship.first_copies.clone();
+    for class in Groups::by_key(classes).iter() {
+        if class.iter().filter(|&&case| firsts[case] == case).count() >= BLEND_CASES {
+            continue;
+        }
+        for &case in class {
+            let difference = &kinship.outlines.row(case) - &kinship.outlines.row(firsts[case]);
+            if difference.dot(&difference) > ALL_BUT_EQUAL * difference.len() as f32 {
+                firsts[case] = case;
+            }
+        }
+    }
+    firsts
 }
 
 struct Grouping<'a> {
