@@ -49,7 +49,7 @@ class ReleasedTrees:
         return votes
 
     def scores(self, series: Series, run: Run) -> Array:
-        scores = 2 * self.probabilities(series, run) - 1
+        scores: Array = 2 * self.probabilities(series, run) - 1
         return scores[:, 1:] if self.classes == 2 else scores
 
     plain_scores = scores

@@ -142,6 +142,7 @@ def as_groups(groups: Any) -> Array | None:
         return None
     import pandas as pd
 
+    _refuse_masked(groups, "group")
     if np.ndim(groups) != 1:
         problem = f"must be (cases,), but has shape {np.shape(groups)}; join several columns into one"
         raise InputError(problem, parameter="groups")
