@@ -1,7 +1,8 @@
 """Three design questions about SPROCKET, each answered by changing one step before the head.
 
 Does hiding a prototype's zero distance to itself help? Do relative features suit regression? Is a quarter of
-the kernels chosen by the head better than a quarter drawn at random?
+the kernels chosen by the head better than a quarter drawn at random? As in the paper, series are padded and
+prototypes are training cases.
 """
 
 from typing import NamedTuple
@@ -40,7 +41,7 @@ def hide_self_matches(features, state):
 
 
 def sprocket_features(data, seed):
-    sprocket = st.Sprocket(random_state=seed).fit(data.X)
+    sprocket = st.Sprocket(selection="random", lengths="pad", random_state=seed).fit(data.X)
     raw = sprocket.transform(data.X)
     train = hide_self_matches(raw, sprocket.state_)
     test = sprocket.transform(data.X_test)
@@ -90,7 +91,7 @@ def classify(data, seed):
         return np.mean(predicted == data.y_test)
 
     return {
-        "the default": accuracy(features.train),
+        "no change": accuracy(features.train),
         "own zeros left in": accuracy(features.train_with_self_matches),
         "128 kernels at random": accuracy(features.train[:, :128]),
         "128 chosen at once": accuracy(features.train, steps=[128]),

@@ -1,7 +1,7 @@
 """The SPROCKET paper's experiments on a folder of archive sets: resumable, with tables and figures.
 
 "paper" is the authors' recipe: unscaled activations and features under scikit-learn's `RidgeClassifierCV()`.
-"ours" is `SprocketClassifier`.
+"ours" is `SprocketClassifier`. As in the paper, series are padded and prototypes are training cases.
 """
 
 from functools import partial
@@ -28,13 +28,15 @@ MIXES = ELASTIC_MIXES | {
 }
 
 
-def paper_recipe(seed, **params):
-    sprocket = st.Sprocket(activation_std=None, random_state=seed, **params)
+def paper_recipe(seed, selection="random", **params):
+    sprocket = st.Sprocket(
+        selection=selection, activation_std=None, lengths="pad", random_state=seed, **params
+    )
     return make_pipeline(sprocket, RidgeClassifierCV())
 
 
-def our_recipe(seed, **params):
-    return st.SprocketClassifier(random_state=seed, **params)
+def our_recipe(seed, selection="random", **params):
+    return st.SprocketClassifier(selection=selection, lengths="pad", random_state=seed, **params)
 
 
 RECIPES = {"paper": paper_recipe, "ours": our_recipe}
@@ -45,10 +47,11 @@ def ensemble(seed, name):
     members = {
         "MR": st.MultiRocket(),
         "HY": st.Hydra(),
-        "SP": st.Sprocket(),
-        "SPe": st.Sprocket(distance="euclidean"),
+        "SP": st.Sprocket(selection="random"),
+        "SPe": st.Sprocket(distance="euclidean", selection="random"),
     }
-    return st.EnsembleClassifier([members[part] for part in name.split("-")], random_state=seed)
+    chosen = [members[part] for part in name.split("-")]
+    return st.EnsembleClassifier(chosen, lengths="pad", random_state=seed)
 
 
 def eight_classifiers(sprocket):
@@ -60,7 +63,7 @@ def models_for_all_sets():
     """By name, what makes each model from a seed."""
     names = eight_classifiers("SP") + eight_classifiers("SPe")
     models = {name: partial(ensemble, name=name) for name in names}
-    models["QUANT"] = lambda seed: st.QuantClassifier(random_state=seed)
+    models["QUANT"] = lambda seed: st.QuantClassifier(lengths="pad", random_state=seed)
     models["paper's recipe"] = paper_recipe
     return models
 

@@ -13,7 +13,7 @@ def report_effective_dimensions(args):
     for _, data in data_sets(args):
         if data.is_regression():
             continue
-        features = st.Rocket(random_state=0).fit_transform(data.X)
+        features = st.Rocket(lengths="pad", random_state=0).fit_transform(data.X)
         ppv = features[:, ::2]
         dimensions.append(st.inspection.effective_dimension(ppv))
     title = f"Components of {len(dimensions)} training sets"
