@@ -18,7 +18,7 @@ const CONSTANT: f64 = 1e-6;
 /// How features are reshaped before their columns are standardised.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum ScalingKind {
-    /// Not at all.
+    /// No reshaping: the columns are only standardised.
     Standard,
     /// SPROCKET's: each column is divided by its training mean and each row by its own, which removes how far
     /// a case is from everything and keeps which prototypes it is near.

@@ -13,7 +13,8 @@ use crate::{Context, Result};
 
 /// A transform before it is fitted.
 pub(crate) trait Settings {
-    /// Checks the settings, naming any that is at fault.
+    /// Checks the settings, naming any that is at fault. Use `in_range`, with an upper limit, since a file or
+    /// a user may ask for any size.
     fn check(&self) -> Result<()>;
 
     /// How a model treats it, unless told otherwise.
@@ -29,12 +30,13 @@ pub(crate) trait Settings {
         0.0
     }
 
-    /// The vectors that one job holds for each point of a series.
+    /// The vectors that one job holds for each point of a series. Plain loops can keep the default.
     fn task_vectors(&self, _layout: Layout, _cases: usize) -> usize {
         4
     }
 
-    /// The same transform with about `fraction` of the features, for a fit that is short of memory.
+    /// The same transform with about `fraction` of the features, for a fit that is short of memory. One
+    /// that has no size to lower may return itself.
     fn shrunk(&self, fraction: f64) -> Method;
 
     /// Draws its kernels, or whatever else it needs, from the examples.
@@ -83,12 +85,14 @@ pub(crate) struct Sample<'a> {
     pub all_classes: Option<&'a [u32]>,
 }
 
-/// A fitted transform. Its features come in parts: runs of columns that are computed independently.
+/// A fitted transform. Its features come in parts: runs of columns that are computed independently. One
+/// part is fine.
 pub(crate) trait Fitted: Send + Sync {
     /// The width of each part.
     fn parts(&self) -> Vec<usize>;
 
-    /// Roughly the nanoseconds that one case takes, for all parts.
+    /// Roughly the nanoseconds that one case takes, for all parts. It only sizes chunks and tasks, so a
+    /// guess will do.
     fn cost(&self, layout: Layout) -> f64;
 
     /// How far it reads beyond the ends of a series. Each batch has margins of at least this many points.
@@ -103,9 +107,10 @@ pub(crate) trait Fitted: Send + Sync {
     }
 
     /// Writes one part of the features of some cases. A case's features do not depend on the others.
+    /// `level` is for dispatching vector code, and plain loops can ignore it.
     fn run(&self, level: Level, job: Job);
 
-    /// Adds its state, as plain arrays.
+    /// Adds its state, as plain arrays. The settings and the layout are saved for it.
     fn save(&self, arrays: &mut Arrays);
 
     /// Removes from the examples' features whatever shows that they were the examples, since no new case will
