@@ -87,7 +87,11 @@ def about_file(path: str, wording: CommandWording | None = None) -> Iterator[Non
             yield
     except InputError as error:
         raise CommandError(word(error)) from None
-    for warning in (entry.message for entry in caught):
+    for entry in caught:
+        warning = entry.message
+        if isinstance(warning, DeprecationWarning):  # It is about our code, not about the user's data.
+            warnings.warn_explicit(warning, entry.category, entry.filename, entry.lineno)
+            continue
         text = word(warning.cause) if isinstance(warning, InputWarning) else str(warning)
         print("sprocket-ts: warning:", " ".join(text.splitlines()), file=sys.stderr)
 
