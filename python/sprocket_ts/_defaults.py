@@ -19,4 +19,6 @@ def defaults_of(method: str) -> dict[str, Any]:
     for member in _DEFAULTS["members"]:
         if method in member["method"]:
             return {**member["method"][method], "normalize": member["normalize"]}
-    raise LookupError(f"the crate has no transform {method!r}")
+    raise LookupError(
+        f"the crate has no transform {method!r}; if it is new, rebuild the extension with `make build`"
+    )
