@@ -1,7 +1,6 @@
 //! Mutated files give a sound value or an error, never a panic. `FUZZ_SECONDS=180` runs each test for that
 //! long.
 
-#[expect(dead_code)]
 mod common;
 
 use std::collections::{BTreeMap, HashMap};
@@ -14,8 +13,11 @@ use rand::seq::{IndexedRandom, IteratorRandom};
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde_json::{Value, json};
-use sprocket_ts::ndarray::Array3;
-use sprocket_ts::{Context, Dataset, Head, Model, Recipe, Source, TableFormat, parse};
+use sprocket_ts::ndarray::Array2;
+use sprocket_ts::{
+    Context, Dataset, Head, Learner, Lengths, Member, Model, Quant, Recipe, Source, TableFormat, Targets,
+    parse,
+};
 
 /// What the crate made of one input.
 #[derive(PartialEq)]
@@ -276,6 +278,21 @@ fn other_setting(old: &Value, random: &mut ChaCha8Rng) -> Value {
     pick(&options, random)
 }
 
+/// Series of the model's length, with a shorter and a longer one if it takes each at its own length.
+fn series_for(model: &Model) -> Vec<Array2<f32>> {
+    let layout = model.layout();
+    let mut lengths = vec![layout.length; 9];
+    if model.recipe().lengths == Some(Lengths::Own) {
+        lengths[0] = layout.length.div_ceil(2);
+        lengths[1] = 2 * layout.length + 1;
+    }
+    let mut series = Vec::new();
+    for (case, length) in lengths.into_iter().enumerate() {
+        series.push(Array2::from_shape_fn((layout.channels, length), |(_, time)| (case * time % 5) as f32));
+    }
+    series
+}
+
 /// A classifier that loads from a mutation of `original` gives finite probabilities, or an error.
 fn fuzz_classifier(original: &[u8]) {
     let file = ModelFile::from_bytes(original);
@@ -288,8 +305,7 @@ fn fuzz_classifier(original: &[u8]) {
         let Ok(model) = Model::from_bytes(&bytes) else {
             return Outcome::Refused;
         };
-        let shape = (9, model.layout().channels, model.layout().length);
-        let series = Array3::from_shape_fn(shape, |(case, _, time)| (case * time % 5) as f32);
+        let series = series_for(&model);
         let Ok(probabilities) = model.predict_proba(&series, &Context::new(1)) else {
             return Outcome::Refused;
         };
@@ -305,12 +321,28 @@ fn format_1_files() {
     fuzz_classifier(include_bytes!("data/format1.safetensors"));
 }
 
-/// The members of the format 1 file, fitted anew under two heads.
+/// Every transform under a ridge head, and QUANT under trees too, fitted to series of unequal lengths.
 #[test]
 fn format_2_files() {
-    let old = Model::from_bytes(include_bytes!("data/format1.safetensors")).unwrap();
-    let data = parse(include_bytes!("data/format1.ts"), TableFormat::default()).unwrap();
-    let recipe = Recipe { heads: vec![Head::new(0..2), Head::new(2..6)], ..old.recipe().clone() };
-    let model = recipe.fit(&data, data.targets.as_ref().unwrap(), None, &Context::new(1)).unwrap();
-    fuzz_classifier(&model.to_bytes());
+    let mut members: Vec<Member> = common::small_methods().into_iter().map(Member::from).collect();
+    let ridge = Head::new(0..members.len());
+    let trees = Head { learner: Learner::Trees(10), ..Head::new([members.len()]) };
+    members.push(Quant::default().into());
+    let heads = vec![ridge, trees];
+    let recipe = Recipe { members, heads, lengths: Some(Lengths::Own), shrink: false, ..Recipe::default() };
+
+    let mut random = common::generator(0);
+    let mut series = Vec::new();
+    let mut labels = Vec::new();
+    for case in 0..18 {
+        let class = case % 3;
+        series.push(common::noise((2, 12 + case % 5), &mut random) + class as f64);
+        labels.push(class as i64);
+    }
+    let model = recipe.fit(&series, &Targets::labels(labels), None, &Context::new(1)).unwrap();
+
+    let bytes = model.to_bytes();
+    let arrays = ModelFile::from_bytes(&bytes).arrays;
+    assert!(arrays.keys().any(|name| name.ends_with("blend_sizes")), "the prototypes should be blends");
+    fuzz_classifier(&bytes);
 }

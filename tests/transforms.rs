@@ -2,6 +2,7 @@
 
 mod common;
 
+use std::mem::discriminant;
 use std::sync::Mutex;
 
 use common::{generator, noise};
@@ -38,6 +39,15 @@ fn counting_methods() -> Vec<Method> {
         MultiRocket { n_kernels: 500 }.into(),
         Hydra { n_groups: 38 }.into(),
     ]
+}
+
+#[test]
+fn every_transform_is_listed_as_continuous_or_counting() {
+    let listed = [continuous_methods(), counting_methods()].concat();
+    for method in Method::defaults() {
+        let is_listed = listed.iter().any(|other| discriminant(other) == discriminant(&method));
+        assert!(is_listed, "add {method:?} to `continuous_methods` or `counting_methods`");
+    }
 }
 
 /// (channels, length): every length of the last vector, a few longer series, and up to `most_channels`.
@@ -153,7 +163,7 @@ fn counting_features_are_equal_at_every_level_where_products_are_exact() {
 fn a_seed_draws_the_same_kernels_in_every_release() {
     let sine = |(case, _, time)| ((case + 1) as f64 * time as f64 / 7.0).sin();
     let series = Array3::from_shape_fn((6, 1, 40), sine);
-    let sprocket = Sprocket { n_kernels: 2, ..Sprocket::default() };
+    let sprocket = Sprocket { n_kernels: 2, selection: Selection::Random, ..Sprocket::default() };
     let member = Member { seed: Some(42), ..sprocket.into() };
     let context = Context::new(1);
     let features = fit(member, &series, &context).transform(&series, &context).unwrap();
