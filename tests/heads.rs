@@ -39,6 +39,16 @@ fn each_head(series: &Array2<f64>, targets: &Targets) -> Vec<Model> {
     two_heads().heads.iter().map(alone).collect()
 }
 
+/// The cases that none of `models` doubts, and whose scores therefore do not shrink.
+fn ordinary_cases(models: &[&Model], series: &Array2<f64>) -> Vec<usize> {
+    let mut cases: Vec<_> = (0..series.nrows()).collect();
+    for model in models {
+        let novelty = model.novelty(series, &Context::default()).unwrap();
+        cases.retain(|&case| novelty[case] < 0.9);
+    }
+    cases
+}
+
 fn largest_difference(a: ArrayView2<f64>, b: ArrayView2<f64>) -> f64 {
     assert_eq!(a.dim(), b.dim());
     (&a - &b).fold(0.0, |largest, difference| difference.abs().max(largest))
@@ -58,8 +68,9 @@ fn two_heads_vote_with_their_own_probabilities_and_survive_a_file() {
         assert!(
             weights.iter().all(|&weight| weight > 0.0) && (weights.iter().sum::<f64>() - 1.0).abs() < 1e-12
         );
+        let heads = each_head(&series, &targets);
         let mut mean = Array2::zeros((90, classes));
-        for (head, &weight) in each_head(&series, &targets).iter().zip(weights) {
+        for (head, &weight) in heads.iter().zip(weights) {
             mean.scaled_add(weight, &head.predict_proba(&new, &context).unwrap());
         }
         let mut expected = mean.mapv(f64::ln);
@@ -67,6 +78,10 @@ fn two_heads_vote_with_their_own_probabilities_and_survive_a_file() {
             expected = ((&expected.column(1) - &expected.column(0)) / 2.0).insert_axis(Axis(1));
         }
         let scores = model.scores(&new, &context).unwrap();
+        let ordinary = ordinary_cases(&[&model, &heads[0], &heads[1]], &new);
+        assert!(ordinary.len() >= 45, "{} of 90", ordinary.len());
+        let scores = scores.select(Axis(0), &ordinary);
+        let expected = expected.select(Axis(0), &ordinary);
         assert!(largest_difference(scores.view(), expected.view()) < 1e-9);
 
         let predicted = model.predict(&new, &context).unwrap();
