@@ -3,7 +3,7 @@
 import itertools
 
 import numpy as np
-from sprocket_ts import distance
+import sprocket_ts as st
 
 
 def z_normalise(X, axis):
@@ -42,24 +42,37 @@ def random_kernels(state):
     ]
 
 
+def prototype_members(state):
+    """The training cases that each prototype is made of."""
+    cases = state["prototype_cases"]
+    sizes = state.get("blend_sizes", np.ones(len(cases), int))
+    return np.split(cases, np.cumsum(sizes)[:-1])
+
+
+def prototypes(state, train):
+    """Each prototype as the mean of its cases, which is right where none is a near-copy of another."""
+    return np.array([train[cases].mean(axis=0) for cases in prototype_members(state)])
+
+
 def sprocket(fitted, x, train):
     """The Rust tests hold `distance` to the textbook recurrences."""
     state, features = fitted.state_, []
     counts = fitted.distance if isinstance(fitted.distance, dict) else {fitted.distance: fitted.n_kernels}
+    all_prototypes = prototypes(state, train)
     metrics = [name for name, count in counts.items() for _ in range(count)]
     for (dilation, units), rows, metric in zip(
         random_kernels(state), state["prototype_rows"], metrics, strict=True
     ):
-        for prototype in train[state["prototype_cases"][rows]]:
+        for prototype in all_prototypes[rows]:
             pair = (
                 [convolve(case[channel], weights, dilation) for channel, weights in units]
                 for case in (x, prototype)
             )
-            features.append(distance(*pair, metric, fitted.window, **(fitted.distance_params or {})))
+            features.append(st.distance(*pair, metric, fitted.window, **(fitted.distance_params or {})))
     return features
 
 
-def rocket(fitted, x, _):
+def rocket(fitted, x, train):
     state, features, mode = fitted.state_, [], "wrap" if fitted.padding == "circular" else "constant"
     for (dilation, units), bias, padded in zip(
         random_kernels(state), state["biases"], state["padded"], strict=True
@@ -95,11 +108,11 @@ def _fixed_kernel(state, x, pool):
     return features
 
 
-def minirocket(fitted, x, _):
+def minirocket(fitted, x, train):
     return _fixed_kernel(fitted.state_, x, lambda values: [np.mean(values > 0)])
 
 
-def multirocket(fitted, x, _):
+def multirocket(fitted, x, train):
     def pool(values):
         above = np.flatnonzero(values > 0)
         if not len(above):
@@ -110,7 +123,7 @@ def multirocket(fitted, x, _):
     return _fixed_kernel(fitted.state_, x, pool)
 
 
-def hydra(fitted, x, _):
+def hydra(fitted, x, train):
     state, features = fitted.state_, []
     for part, (weights, channels) in enumerate(zip(state["weights"], state["channels"], strict=True)):
         series, tallies = difference(x) if part % 2 else x, np.zeros((2, 8, len(weights)))
@@ -132,7 +145,7 @@ def _intervals(length):
             yield from itertools.pairwise(cuts[:-1] + int(np.ceil(length / 2 ** (level + 1))))
 
 
-def quant(_, x, __):
+def quant(fitted, x, train):
     return np.concatenate([_quantiles(channel[None]) for channel in x])
 
 
@@ -152,9 +165,21 @@ def _quantiles(x):
     return features
 
 
+# Each twin takes a fitted transformer, one prepared series and the prepared training series.
+TWINS = {
+    st.Sprocket: sprocket,
+    st.Rocket: rocket,
+    st.MiniRocket: minirocket,
+    st.MultiRocket: multirocket,
+    st.Hydra: hydra,
+    st.Quant: quant,
+}
+
+
 def transform(fitted, train, X):
-    method, prepared = globals()[type(fitted).__name__.lower()], prepare(train, train, fitted.normalize)
-    return np.array([method(fitted, x, prepared) for x in prepare(train, X, fitted.normalize)])
+    twin = TWINS[type(fitted)]
+    prepared_train = prepare(train, train, fitted.normalize)
+    return np.array([twin(fitted, x, prepared_train) for x in prepare(train, X, fitted.normalize)])
 
 
 def scaled_features(member, train, X, regression=False):
@@ -165,10 +190,10 @@ def scaled_features(member, train, X, regression=False):
         type(member).__name__,
     )
     if kind == "Sprocket":
-        for column, case in enumerate(
-            member.state_["prototype_cases"][member.state_["prototype_rows"].ravel()]
-        ):
-            known[case, column] = np.delete(known[:, column], case).min()
+        members = prototype_members(member.state_)
+        for column, row in enumerate(member.state_["prototype_rows"].ravel()):
+            least_of_others = np.delete(known[:, column], members[row]).min()
+            known[members[row], column] = known[members[row], column].clip(min=least_of_others)
         if not regression:
             known, new = known / known.mean(axis=0), new / known.mean(axis=0)
             known, new = known / known.mean(axis=1, keepdims=True), new / new.mean(axis=1, keepdims=True)

@@ -84,7 +84,7 @@ def test_weight_two_fits_like_a_repeated_row(shape):
     assert_allclose(ridge(X, Y, weights, [0.1])[0], ridge(X[rows], Y[rows], alphas=[0.1])[0], atol=1e-12)
 
 
-def scaled(model, train, X):
+def head_inputs(model, train, X):
     shares = np.array([2 if isinstance(member, st.MultiRocket) else 1 for member in model.transforms_])
     blocks = [
         reference.scaled_features(member, train, X, not hasattr(model, "classes_"))
@@ -103,7 +103,7 @@ def test_classifiers_are_their_features_under_scikit_learns_ridge(ridge_classifi
     X, y = waves(70, noise=1.2)
     y, weights = y % classes, np.linspace(0.5, 1.5, 50)
     model = ridge_classifier.fit(X[:50], y[:50], weights)
-    known, new = scaled(model, X[:50], X[50:])
+    known, new = head_inputs(model, X[:50], X[50:])
     theirs = RidgeClassifierCV(ALPHAS, store_cv_results=True).fit(known, y[:50], weights)
     assert model.alpha_ == pytest.approx(theirs.alpha_)
     assert_allclose(model.decision_function(X[50:]), theirs.decision_function(new), atol=2e-3)
@@ -131,7 +131,7 @@ def test_regressors_are_their_features_under_scikit_learns_ridge(model):
     X, y = waves(70)
     Y = np.c_[y, X[:, 0].max(axis=1)]
     model = seeded(model).fit(X[:50], Y[:50])
-    known, new = scaled(model, X[:50], X[50:])
+    known, new = head_inputs(model, X[:50], X[50:])
     assert_allclose(model.predict(X[50:]), RidgeCV(ALPHAS).fit(known, Y[:50]).predict(new), atol=2e-3)
     assert_allclose(seeded(model).fit(X[:50], Y[:50] * 1e-200).predict(X[50:]) * 1e200, model.predict(X[50:]))
 

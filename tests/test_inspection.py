@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import reference
 import sprocket_ts as st
 from conftest import seeded, waves
 from matplotlib.figure import Figure
@@ -71,8 +72,13 @@ def test_nearest_prototypes_index_the_training_data():
     X, y = planted(40, 0)
     model = st.EnsembleClassifier(random_state=0).fit(np.r_[X[:5], X], np.r_[y[:5], y], np.arange(45) != 7)
     nearest = inspection.nearest_prototypes(model, X[21] + 0.01, n=4)
-    assert nearest[0] == 26
+    blends = reference.prototype_members(model.transforms_[2].state_)
+    [own_blend] = [cases for cases in blends if 26 in cases]
+    assert set(nearest[:3]) <= set(own_blend)
     assert_array_equal(np.r_[y[:5], y][nearest], [1] * 4)
+
+    model.set_params(sprocket__selection="random").fit(np.r_[X[:5], X], np.r_[y[:5], y], np.arange(45) != 7)
+    assert inspection.nearest_prototypes(model, X[21] + 0.01, n=4)[0] == 26
     with pytest.raises(TypeError, match="no SPROCKET"):
         inspection.nearest_prototypes(st.Hydra().fit(X), X[0])
 

@@ -9,13 +9,15 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 SHAPES = [(1, 1), (1, 2), (1, 3), (1, 8), (1, 9), (1, 10), (1, 17), (1, 70), (2, 2), (5, 33), (14, 20)]
 METRICS = ["euclidean", "dtw", "wdtw", "adtw", "erp", "twe", "msm"]
+# The transformers that count comparisons, so that the last bit of an activation can make a feature jump.
+COUNTING = (st.Rocket, st.MiniRocket, st.MultiRocket, st.Hydra)
 
 
 def assert_matches_reference(transformer, channels, length):
     X = 5 + 3 * np.random.default_rng(length).standard_normal((12, channels, length))
     found = transformer.fit(X[:10]).transform(X[10:])
     close = np.isclose(found, reference.transform(transformer, X[:10], X[10:]), rtol=2e-4, atol=2e-4)
-    if isinstance(transformer, st.Sprocket | st.Quant):
+    if not isinstance(transformer, COUNTING):
         assert close.all()
     elif length <= 3:
         # Counts jump where an activation equals a bias or a rival but for rounding, as it may in tiny series.
@@ -37,6 +39,7 @@ def test_transform_matches_numpy(transformer, channels, length):
         *(st.Sprocket(20, metric) for metric in METRICS),
         st.Sprocket(distance={"twe": 3, "euclidean": 18, "adtw": 5}, n_prototypes=7, window=0.3),
         st.Sprocket(9, "twe", {"nu": 0.2}, window=None, activation_std=None, normalize=True),
+        st.Sprocket(9, selection="random"),
         st.Sprocket(9, selection="kmeans++"),
         st.Rocket(100, "circular", normalize=False),
         st.MiniRocket(),
@@ -62,7 +65,7 @@ def test_default_sizes():
     ("cases", "prototypes"), [(1, 1), (4, 1), (5, 2), (16, 2), (17, 3), (64, 3), (65, 4)]
 )
 def test_prototypes_are_log4_distinct_cases(cases, prototypes):
-    rows = st.Sprocket(30).fit(waves(cases)[0]).state_["prototype_rows"]
+    rows = st.Sprocket(30, selection="random").fit(waves(cases)[0]).state_["prototype_rows"]
     assert [len(set(row)) for row in rows] == [prototypes] * 30
 
 
