@@ -12,6 +12,8 @@ TRANSFORMERS = [
     st.Hydra(8),
     st.Quant(),
 ]
+# The transformers whose features do not depend on the seed.
+DRAWS_NOTHING = (st.Quant,)
 MEMBERS = [st.MultiRocket(168), st.Hydra(8), st.Sprocket(40)]
 RIDGE_CLASSIFIERS = [
     st.SprocketClassifier(64),
@@ -22,9 +24,8 @@ RIDGE_CLASSIFIERS = [
     st.EnsembleClassifier(MEMBERS),
 ]
 REGRESSORS = [st.SprocketRegressor(64), st.EnsembleRegressor(MEMBERS)]
-BASELINES = [st.QuantClassifier(), st.NearestNeighborClassifier()]
-SAVED = TRANSFORMERS + RIDGE_CLASSIFIERS + REGRESSORS
-ESTIMATORS = SAVED + BASELINES
+SAVED = [*TRANSFORMERS, *RIDGE_CLASSIFIERS, st.QuantClassifier(), *REGRESSORS]
+ESTIMATORS = [*SAVED, st.NearestNeighborClassifier()]
 
 
 def name_of(estimator):
@@ -41,10 +42,10 @@ def _fixture(estimators):
 
 
 estimator = _fixture(ESTIMATORS)
-scaled = _fixture([*SAVED, st.QuantClassifier()])  # those that scale and pad their input
+scaled = _fixture(SAVED)  # those that scale their input
 saved = _fixture(SAVED)
 transformer = _fixture(TRANSFORMERS)
-classifier = _fixture(RIDGE_CLASSIFIERS + BASELINES)
+classifier = _fixture([*RIDGE_CLASSIFIERS, st.QuantClassifier(), st.NearestNeighborClassifier()])
 ridge_classifier = _fixture(RIDGE_CLASSIFIERS)
 
 

@@ -9,7 +9,7 @@ import joblib
 import numpy as np
 import pytest
 import sprocket_ts as st
-from conftest import output, seeded, waves
+from conftest import DRAWS_NOTHING, output, seeded, waves
 from numpy.testing import assert_array_equal
 from sklearn.base import clone
 from sklearn.model_selection import cross_val_predict
@@ -49,14 +49,14 @@ def output_with_seed(estimator, random_state):
 def test_the_seed_decides_the_result(scaled, as_seed):
     first = output_with_seed(scaled, as_seed(1))
     assert_array_equal(output_with_seed(scaled, as_seed(1)), first)
-    draws_nothing = isinstance(scaled, st.Quant)
+    draws_nothing = isinstance(scaled, DRAWS_NOTHING)
     assert np.array_equal(output_with_seed(scaled, as_seed(2)), first) == draws_nothing
 
 
 def test_no_seed_gives_a_new_result_each_time(scaled):
     first = output_with_seed(scaled, None)
     second = output_with_seed(scaled, None)
-    draws_nothing = isinstance(scaled, st.Quant)
+    draws_nothing = isinstance(scaled, DRAWS_NOTHING)
     assert np.array_equal(first, second) == draws_nothing
 
 

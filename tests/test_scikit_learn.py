@@ -8,7 +8,7 @@ import re
 import numpy as np
 import pytest
 import sprocket_ts as st
-from conftest import output, waves
+from conftest import TRANSFORMERS, name_of, output, seeded, waves
 from numpy.testing import assert_array_equal
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
@@ -21,6 +21,9 @@ from sprocket_ts._transformer_base import from_member, transformer_class
 
 # Prototypes, biases and trees depend on which rows there are.
 EXPECTED_FAILURES = {"check_sample_weight_equivalence_on_dense_data": "the transform depends on the rows"}
+# The transformers that tell waves apart by speed with no other's help.
+ACCURATE_ALONE = (st.Sprocket, st.Rocket, st.MiniRocket, st.MultiRocket, st.Hydra, st.Quant)
+FORMS = ["2-D", "3-D", "list"]
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -58,14 +61,34 @@ def test_every_parameter_is_documented(estimator):
     ] == []
 
 
-@pytest.mark.parametrize("form", ["2-D", "3-D", "list"])
-def test_transformers_work_under_any_head(transformer, form):
+def waves_as(form):
     X, y = waves(45)
-    X = {"2-D": X[:, 0], "3-D": X, "list": [x[:, : 35 + case % 5] for case, x in enumerate(X)]}[form]
-    assert (
-        cross_val_score(make_pipeline(transformer, StandardScaler(), LogisticRegression()), X, y, cv=3).mean()
-        > 0.85
-    )
+    if form == "2-D":
+        return X[:, 0], y
+    if form == "list":
+        return [x[:, : 35 + case % 5] for case, x in enumerate(X)], y
+    return X, y
+
+
+def linear_head():
+    return make_pipeline(StandardScaler(), LogisticRegression())
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_transformers_work_under_any_head(transformer, form):
+    X, y = waves_as(form)
+    pipeline = make_pipeline(clone(transformer), linear_head()).fit(X[:30], y[:30])
+    head = linear_head().fit(transformer.fit_transform(X[:30], y[:30]), y[:30])
+    assert_array_equal(pipeline.predict_proba(X[30:]), head.predict_proba(transformer.transform(X[30:])))
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize(
+    "transformer", [t for t in TRANSFORMERS if isinstance(t, ACCURATE_ALONE)], ids=name_of
+)
+def test_strong_transformers_are_accurate_under_another_head(transformer, form):
+    pipeline = make_pipeline(seeded(transformer), linear_head())
+    assert cross_val_score(pipeline, *waves_as(form), cv=3).mean() > 0.85
 
 
 def test_members_can_be_searched():
