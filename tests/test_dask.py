@@ -42,7 +42,7 @@ def test_small_fits_and_lazy_outputs(saved, flat):
 
 def test_a_transformer_fitted_on_a_sample_knows_the_whole_set():
     X = waves(9_000, 1, 12)[0]
-    state = st.dask.fit(st.Sprocket(8), da.from_array(X, 2_000)).state_
+    state = st.dask.fit(st.Sprocket(8, selection="random"), da.from_array(X, 2_000)).state_
     assert state["prototype_rows"].shape == (8, 7)
     series = state["prototype_series"] * state["channel_divisors"] + state["channel_means"]
     assert_allclose(series, X[state["prototype_cases"]], atol=1e-5)
@@ -56,8 +56,8 @@ def test_errors():
         st.dask.predict(model, da.from_array(X, chunks=7)).compute()
     with pytest.raises(ValueError, match=r"^case 20, channel 1"):
         st.dask.fit(st.HydraClassifier(), da.from_array(X, chunks=7), y)
-    with pytest.raises(TypeError, match="ridge models"):
-        st.dask.fit(st.QuantClassifier(), X, y)
+    with pytest.raises(TypeError, match="NearestNeighborClassifier"):
+        st.dask.fit(st.NearestNeighborClassifier(), X, y)
 
 
 def test_two_worker_processes_and_the_loss_of_one():

@@ -27,9 +27,9 @@ def test_an_error_pickles_with_its_fields():
 
 def test_each_interface_has_its_own_words():
     error = InputError("is short", case=1, channel=0, remedy="accept_any_length")
-    assert re.fullmatch(r'case 1, channel 0 is short; .* lengths="pad" .*', str(error))
+    assert re.fullmatch(r'case 1, channel 0 is short; .* lengths="own" .*', str(error))
     worded = CommandWording(["a", "case 0"], ["ax"]).message(error)
-    assert re.fullmatch(r"series 'case 0', channel 'ax' is short; .* --lengths pad .*", worded)
+    assert re.fullmatch(r"series 'case 0', channel 'ax' is short; .* --lengths own .*", worded)
 
     error = from_crate("is odd", "separator")
     assert str(error) == "sep is odd"
@@ -81,7 +81,7 @@ def test_one_pair_has_no_case_number():
         (st.HydraClassifier(normalize=1), "normalize must be True or False, but is 1"),
         (st.HydraClassifier(class_weight={0: "x"}), 'class_weight must be a number, but is "x"'),
         (st.Rocket(padding="variant"), 'padding must be one of ["zeros", "circular"], but is "variant"'),
-        (st.Hydra(lengths=3), 'lengths must be one of ["pad", "resample"], but is 3'),
+        (st.Hydra(lengths=3), 'lengths must be one of ["own", "pad", "resample"], but is 3'),
         (st.EnsembleClassifier(st.Hydra(), ["all"]), 'shares must be a number, but is "all"'),
     ],
 )

@@ -115,7 +115,7 @@ def test_one_case_and_one_case_a_class(ridge_classifier):
     if not any(isinstance(member, st.Sprocket) for member in ridge_classifier.transforms_):
         assert_array_equal(ridge_classifier.predict(X + 0.001), y)
     assert_array_equal(st.EnsembleRegressor().fit(X[:1], [7.5]).predict(X), [7.5] * 3)
-    assert st.Sprocket(4, n_prototypes=9).fit(X).n_features_out_ == 4 * 3
+    assert st.Sprocket(4, n_prototypes=9, selection="random").fit(X).n_features_out_ == 4 * 3
 
 
 def held_out_result(estimator, X, y):
@@ -155,13 +155,20 @@ def test_unusable_values_name_their_place(estimator, where, value):
     assert_array_equal(output(estimator, X), expected)
 
 
+@pytest.mark.filterwarnings("ignore:case 5 is unlike")
 @pytest.mark.parametrize("value", [1e30, 1e300])
-def test_a_value_far_from_the_training_data_is_refused(scaled, value):
+def test_a_value_far_from_the_training_data_is_clipped(scaled, value):
     X, y = waves()
     scaled.set_params(**{"normalize": False} if "normalize" in scaled.get_params() else {}).fit(X, y)
-    X[5, 1, 3] = value
-    with pytest.raises(ValueError, match="case 5, channel 1"):
-        output(scaled, X)
+    far, less_far = X.copy(), X.copy()
+    far[5, 1, 3] = value
+    less_far[5, 1, 3] = 50
+    found = output(scaled, far)
+    assert np.isfinite(found).all()
+    assert_array_equal(np.delete(found, 5, axis=0), np.delete(output(scaled, X), 5, axis=0))
+    # A classifier's scores also shrink by how far the value was clipped.
+    unshrunk = scaled.transform if hasattr(scaled, "transform") else scaled.predict
+    assert_array_equal(unshrunk(far), unshrunk(less_far))
 
 
 def test_gaps_are_interpolated(estimator):
@@ -190,13 +197,13 @@ def test_shorter_series_are_padded_or_stretched_and_longer_ones_shrunk():
     cases = [np.array([1.0, 2, 3, 4, 5]), np.array([0.0, 6, 0])]
 
     def prepared(lengths):
-        state = st.Sprocket(1, n_prototypes=2, lengths=lengths).fit(cases).state_
+        state = st.Sprocket(1, n_prototypes=2, selection="random", lengths=lengths).fit(cases).state_
         return state["prototype_series"][1, 0] * state["channel_divisors"] + state["channel_means"]
 
     assert_allclose(
-        [prepared(None), prepared("resample")], [[0, 6, 0, 21 / 8, 21 / 8], [0, 3, 6, 3, 0]], atol=1e-6
+        [prepared("pad"), prepared("resample")], [[0, 6, 0, 21 / 8, 21 / 8], [0, 3, 6, 3, 0]], atol=1e-6
     )
-    fitted = st.Sprocket(8).fit(cases)
+    fitted = st.Sprocket(8, selection="random", lengths="pad").fit(cases)
     assert_array_equal(fitted.transform([np.linspace(1, 5, 17)]), fitted.transform(cases[:1]))
 
 
@@ -243,6 +250,6 @@ def test_sizes_past_the_limits_are_refused_at_once():
     with pytest.raises(ValueError, match="limit is 1000000"):
         st.Rocket().fit(np.broadcast_to(0.0, (2, 10**9)))
     with pytest.raises(ValueError, match="limit is"):
-        st.Sprocket(10**6, n_prototypes=10**3).fit(np.zeros((1000, 3)))
+        st.Sprocket(10**6, n_prototypes=10**3, selection="random").fit(np.zeros((1000, 3)))
     with pytest.raises(ValueError, match=r"needs \d+ MB.*n_kernels"):
         st.RocketClassifier(10**6).fit(*waves(2000, 1, 9))

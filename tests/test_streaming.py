@@ -25,7 +25,7 @@ def test_the_streamed_head_is_exact_ridge_on_all_cases():
     features = (model.transforms_[0].transform(X) - model.state_["0.centres"]) * model.state_["0.factors"]
     assert np.abs(features.mean(axis=0)).max() > 1e-4  # it was centred on a sample
     exact = Ridge(model.alpha_).fit(features.astype(float), 2 * np.eye(3)[y] - 1, weights)
-    assert_allclose(model.decision_function(X[::50]), exact.predict(features[::50]), atol=1e-6)
+    assert_allclose(model._plain_scores(X[::50]), exact.predict(features[::50]), atol=1e-6)
 
 
 @pytest.mark.parametrize("rare", [False, True])
@@ -42,7 +42,7 @@ def test_streaming_is_as_good_as_holding_everything(rare):
         )  # or else it is a sample's
         return balanced_accuracy_score(truth, model.predict(new)), log_loss(truth, model.predict_proba(new))
 
-    held, streamed = (np.mean([fit(seed, memory) for seed in range(10)], axis=0) for memory in (1e9, 29e6))
+    held, streamed = (np.mean([fit(seed, memory) for seed in range(10)], axis=0) for memory in (1e9, 33e6))
     assert streamed[0] > held[0] - 0.005
     assert streamed[1] < 1.05 * held[1]
 
@@ -51,12 +51,12 @@ def test_a_glitch_outside_the_sample_does_not_drown_the_other_cases():
     (X, y), test = data(24_000, 0), data(3_000, 1)
     model = st.MultiRocketClassifier(168, random_state=0)
     clean, centre = model.fit(X, y).score(*test), model.state_["0.channel_means"]
-    X[7, 0, 5] = 1e6
-    assert model.fit(X, y).score(*test) > clean - 0.01
-    assert model.state_["0.channel_means"] == centre
-    X[7, 0, 5] = 1e9
-    with pytest.raises(ValueError, match="case 7 is so far"):
-        model.fit(X, y)
+    for glitch in (1e6, 1e9):
+        X[7, 0, 5] = glitch
+        with pytest.warns(UserWarning, match="case 7, channel 0"):
+            model.fit(X, y)
+        assert model.score(*test) > clean - 0.01
+        assert model.state_["0.channel_means"] == centre
 
 
 def test_streamed_stratified_prototypes_follow_all_the_cases():
@@ -74,7 +74,7 @@ def test_the_budget_counts_what_a_task_holds():
 
 def test_streamed_prototypes_keep_their_training_index():
     X, y = data(9_000, 0)
-    state = st.SprocketClassifier(8, random_state=0).fit(X, y).transforms_[0].state_
+    state = st.SprocketClassifier(8, selection="random", random_state=0).fit(X, y).transforms_[0].state_
     assert state["prototype_rows"].shape == (8, 7)
     assert_allclose(
         state["prototype_series"] * state["channel_divisors"] + state["channel_means"],
