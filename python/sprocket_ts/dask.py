@@ -125,9 +125,7 @@ def fit(estimator: Any, X: Any, y: Any = None, sample_weight: Any = None, groups
     `y`, `sample_weight` and `groups` are gathered on the client.
     """
     if not isinstance(estimator, Model | Transformer):
-        raise TypeError(
-            f"only our models and transformers that can be saved fit on Dask, not {estimator!r}"
-        )
+        raise TypeError(f"only our models and transformers that can be saved fit on Dask, not {estimator!r}")
     X = _whole_cases(X)
     if isinstance(estimator, Transformer):
         return _fit_transformer(clone(estimator), X, _gathered(y))
