@@ -42,8 +42,8 @@ def _fixture(estimators):
 
 
 estimator = _fixture(ESTIMATORS)
-scaled = _fixture(SAVED)  # those that scale their input
-saved = _fixture(SAVED)
+scaling_estimator = _fixture(SAVED)  # those that scale their input
+savable_estimator = _fixture(SAVED)
 transformer = _fixture(TRANSFORMERS)
 classifier = _fixture([*RIDGE_CLASSIFIERS, st.QuantClassifier(), st.NearestNeighborClassifier()])
 ridge_classifier = _fixture(RIDGE_CLASSIFIERS)

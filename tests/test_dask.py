@@ -27,12 +27,12 @@ def test_any_chunking_matches_one_machine(chunks):
 
 
 @pytest.mark.parametrize("flat", [False, True])
-def test_small_fits_and_lazy_outputs(saved, flat):
+def test_small_fits_and_lazy_outputs(savable_estimator, flat):
     X, y = waves(30)
     X = X[:, 0] if flat else X
     lazy = da.from_array(X, chunks=7)
-    fitted = st.dask.fit(saved, lazy, y)
-    assert_array_equal(output(fitted, X), output(saved.fit(X, y), X))
+    fitted = st.dask.fit(savable_estimator, lazy, y)
+    assert_array_equal(output(fitted, X), output(savable_estimator.fit(X, y), X))
     for method in ("predict", "predict_proba", "transform"):
         if hasattr(fitted, method):
             found, expected = getattr(st.dask, method)(fitted, lazy), getattr(fitted, method)(X)

@@ -122,23 +122,23 @@ def held_out_result(estimator, X, y):
     return result(estimator, X[:20], y[:20], X[20:])
 
 
-def test_units_do_not_matter(scaled):
+def test_units_do_not_matter(scaling_estimator):
     X, y = waves(30)
     single = (X * 1e20).astype("f4")
     X = single.astype(float) / 1e20  # so that every form below holds the same digits
-    expected = held_out_result(scaled, X, y)
+    expected = held_out_result(scaling_estimator, X, y)
     for Z in (X * 1e-9, X * 1e20, X * 1e-250, X * 1e250, X * [[1], [1e6]], single):
-        assert_allclose(held_out_result(scaled, Z, y), expected, rtol=1e-6, atol=1e-6)
+        assert_allclose(held_out_result(scaling_estimator, Z, y), expected, rtol=1e-6, atol=1e-6)
 
 
-def test_an_offset_does_not_matter(scaled):
+def test_an_offset_does_not_matter(scaling_estimator):
     X, y = waves(30)
-    expected = held_out_result(scaled, X, y)
-    found = held_out_result(scaled, X + 1e9, y)
+    expected = held_out_result(scaling_estimator, X, y)
+    found = held_out_result(scaling_estimator, X + 1e9, y)
     # The offset rounds the values, which can move a rare point across a bias.
-    if hasattr(scaled, "transform"):
+    if hasattr(scaling_estimator, "transform"):
         assert np.isclose(found, expected, rtol=1e-4, atol=1e-4).mean() > 0.999
-    elif isinstance(scaled, st.QuantClassifier):  # a tree's random cuts move with the last bit
+    elif isinstance(scaling_estimator, st.QuantClassifier):  # a tree's random cuts move with the last bit
         assert_array_equal(found.argmax(axis=1), expected.argmax(axis=1))
     else:
         assert_allclose(found, expected, atol=5e-3)
@@ -157,17 +157,21 @@ def test_unusable_values_name_their_place(estimator, where, value):
 
 @pytest.mark.filterwarnings("ignore:case 5 is unlike")
 @pytest.mark.parametrize("value", [1e30, 1e300])
-def test_a_value_far_from_the_training_data_is_clipped(scaled, value):
+def test_a_value_far_from_the_training_data_is_clipped(scaling_estimator, value):
     X, y = waves()
-    scaled.set_params(**{"normalize": False} if "normalize" in scaled.get_params() else {}).fit(X, y)
+    scaling_estimator.set_params(
+        **{"normalize": False} if "normalize" in scaling_estimator.get_params() else {}
+    ).fit(X, y)
     far, less_far = X.copy(), X.copy()
     far[5, 1, 3] = value
     less_far[5, 1, 3] = 50
-    found = output(scaled, far)
+    found = output(scaling_estimator, far)
     assert np.isfinite(found).all()
-    assert_array_equal(np.delete(found, 5, axis=0), np.delete(output(scaled, X), 5, axis=0))
+    assert_array_equal(np.delete(found, 5, axis=0), np.delete(output(scaling_estimator, X), 5, axis=0))
     # A classifier's scores also shrink by how far the value was clipped.
-    unshrunk = scaled.transform if hasattr(scaled, "transform") else scaled.predict
+    unshrunk = (
+        scaling_estimator.transform if hasattr(scaling_estimator, "transform") else scaling_estimator.predict
+    )
     assert_array_equal(unshrunk(far), unshrunk(less_far))
 
 
@@ -207,12 +211,12 @@ def test_shorter_series_are_padded_or_stretched_and_longer_ones_shrunk():
     assert_array_equal(fitted.transform([np.linspace(1, 5, 17)]), fitted.transform(cases[:1]))
 
 
-def test_another_length_is_refused_unless_asked_for(scaled):
+def test_another_length_is_refused_unless_asked_for(scaling_estimator):
     X, y = waves()
     with pytest.raises(ValueError, match=r"length 30.*length 40.*lengths="):
-        output(scaled.fit(X, y), X[:, :, :30])
+        output(scaling_estimator.fit(X, y), X[:, :, :30])
     assert np.isfinite(
-        output(scaled.set_params(lengths="pad").fit(X, y), [X[0, :, :30], np.tile(X[1], 3)])
+        output(scaling_estimator.set_params(lengths="pad").fit(X, y), [X[0, :, :30], np.tile(X[1], 3)])
     ).all()
 
 

@@ -22,12 +22,12 @@ def path(tmp_path):
     return tmp_path / "model.safetensors"
 
 
-def test_round_trip(saved, path):
+def test_round_trip(savable_estimator, path):
     X, y = waves()
-    saved.set_params(n_jobs=1).fit(X, y).save(path, channel_names=["ax", "ay"])
+    savable_estimator.set_params(n_jobs=1).fit(X, y).save(path, channel_names=["ax", "ay"])
     loaded = st.load(path)
-    assert_array_equal(output(loaded, X), output(saved, X))
-    assert (repr(loaded), loaded.channel_names_) == (repr(saved), ["ax", "ay"])
+    assert_array_equal(output(loaded, X), output(savable_estimator, X))
+    assert (repr(loaded), loaded.channel_names_) == (repr(savable_estimator), ["ax", "ay"])
     before = path.read_bytes()
     loaded.save(path)
     assert path.read_bytes() == before

@@ -46,17 +46,17 @@ def output_with_seed(estimator, random_state):
 
 
 @pytest.mark.parametrize("as_seed", [int, np.random.RandomState, np.random.default_rng])
-def test_the_seed_decides_the_result(scaled, as_seed):
-    first = output_with_seed(scaled, as_seed(1))
-    assert_array_equal(output_with_seed(scaled, as_seed(1)), first)
-    draws_nothing = isinstance(scaled, DRAWS_NOTHING)
-    assert np.array_equal(output_with_seed(scaled, as_seed(2)), first) == draws_nothing
+def test_the_seed_decides_the_result(scaling_estimator, as_seed):
+    first = output_with_seed(scaling_estimator, as_seed(1))
+    assert_array_equal(output_with_seed(scaling_estimator, as_seed(1)), first)
+    draws_nothing = isinstance(scaling_estimator, DRAWS_NOTHING)
+    assert np.array_equal(output_with_seed(scaling_estimator, as_seed(2)), first) == draws_nothing
 
 
-def test_no_seed_gives_a_new_result_each_time(scaled):
-    first = output_with_seed(scaled, None)
-    second = output_with_seed(scaled, None)
-    draws_nothing = isinstance(scaled, DRAWS_NOTHING)
+def test_no_seed_gives_a_new_result_each_time(scaling_estimator):
+    first = output_with_seed(scaling_estimator, None)
+    second = output_with_seed(scaling_estimator, None)
+    draws_nothing = isinstance(scaling_estimator, DRAWS_NOTHING)
     assert np.array_equal(first, second) == draws_nothing
 
 
@@ -66,20 +66,20 @@ def global_random_state():
     return key.tolist(), position
 
 
-def test_a_seed_leaves_global_state_alone(scaled):
+def test_a_seed_leaves_global_state_alone(scaling_estimator):
     state = global_random_state()
     environment = dict(os.environ)
-    output_with_seed(scaled, 1)
+    output_with_seed(scaling_estimator, 1)
     assert global_random_state() == state
     assert dict(os.environ) == environment
 
 
-def test_with_no_seed_one_is_drawn_from_numpy(scaled):
+def test_with_no_seed_one_is_drawn_from_numpy(scaling_estimator):
     np.random.seed(3)  # noqa: NPY002
-    first = output_with_seed(scaled, None)
+    first = output_with_seed(scaling_estimator, None)
     after_a_fit = global_random_state()
     np.random.seed(3)  # noqa: NPY002
-    assert_array_equal(output_with_seed(scaled, None), first)
+    assert_array_equal(output_with_seed(scaling_estimator, None), first)
 
     one_draw = np.random.RandomState(3)
     one_draw.bytes(4)
