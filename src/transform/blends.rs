@@ -2,13 +2,13 @@
 //!
 //! Each class is split into groups of at least three near cases: the case farthest from the mean of those
 //! left, with its two nearest. The groups are disjoint, since means that overlap could be unmixed. Near-copies
-//! count as one case, and so do windows that overlap.
+//! count as one case, and of windows that overlap only one is used.
 
 use fearless_simd::dispatch;
 
 use super::Examples;
 use crate::groups::Groups;
-use crate::kinship::{Kinship, squared_distance};
+use crate::kinship::{Kinship, Stretch, squared_distance};
 use crate::parallel::evenly_spread;
 use crate::series::{Prepared, Subset};
 use crate::{Context, Result};
@@ -54,10 +54,13 @@ impl Blend {
 
 /// At least one blend. With too few distinct examples to make any, it is flat.
 pub(super) fn blends(examples: &Examples, context: &Context) -> Result<Vec<Blend>> {
-    let cases = evenly_spread(examples.series.source.cases(), MAX_CASES);
-    let source = Subset { source: examples.series.source, rows: &cases };
-    let kinship = Kinship::find(Prepared { source: &source, ..examples.series }, context);
-    let kinship = kinship.map_err(|error| error.renumbered(|case| cases[case]))?;
+    let mut cases = evenly_spread(examples.series.source.cases(), MAX_CASES);
+    let mut kinship = kinship_of(examples.series, &cases, context)?;
+    let apart = without_overlaps(&kinship.stretches);
+    if apart.len() < cases.len() {
+        cases = apart.into_iter().map(|index| cases[index]).collect();
+        kinship = kinship_of(examples.series, &cases, context)?;
+    }
 
     let classes: Vec<_> = cases.iter().map(|&case| examples.sample.classes.map(|all| all[case])).collect();
 
@@ -91,6 +94,27 @@ pub(super) fn blends(examples: &Examples, context: &Context) -> Result<Vec<Blend
         blends.push(Blend { ingredients });
     }
     Ok(blends)
+}
+
+fn kinship_of(series: Prepared, cases: &[usize], context: &Context) -> Result<Kinship> {
+    let source = Subset { source: series.source, rows: cases };
+    let kinship = Kinship::find(Prepared { source: &source, ..series }, context);
+    kinship.map_err(|error| error.renumbered(|case| cases[case]))
+}
+
+/// Some cases, in order, of which no two share a point. Were a recording's points each in several blends, the
+/// blends would be enough equations to solve for it.
+fn without_overlaps(stretches: &[Stretch]) -> Vec<usize> {
+    let mut by_place: Vec<_> = (0..stretches.len()).collect();
+    by_place.sort_by_key(|&case| stretches[case]);
+    let mut kept: Vec<usize> = Vec::new();
+    for case in by_place {
+        if kept.last().is_none_or(|&last| !stretches[last].overlaps(stretches[case])) {
+            kept.push(case);
+        }
+    }
+    kept.sort_unstable();
+    kept
 }
 
 /// Each case's first near-copy. The cases of a small, tight class may all pass for copies, so in a class that
@@ -153,12 +177,9 @@ impl Grouping<'_> {
         let (_, farthest) =
             self.distances(&mean, cases, context).into_iter().max_by(|a, b| a.0.total_cmp(&b.0))?;
         let mut candidates = self.distances(self.outline(farthest), cases, context);
-        let stretches = &self.kinship.stretches;
         let mut group = vec![farthest];
         while group.len() < BLEND_CASES {
-            // A case overlaps itself, too.
-            let newest = stretches[group[group.len() - 1]];
-            candidates.retain(|&(_, case)| !stretches[case].overlaps(newest));
+            candidates.retain(|(_, case)| !group.contains(case));
             let &(_, nearest) = candidates.iter().min_by(|a, b| a.0.total_cmp(&b.0))?;
             group.push(nearest);
         }
