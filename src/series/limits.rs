@@ -51,6 +51,37 @@ impl Extremes {
         Self { lowest, next_lowest: least_above(lowest), next_highest: most_below(highest), highest }
     }
 
+    /// Those of all cases, up to a fill value that many of them have. Other fill values or glitches that lie far
+    /// beyond it would hide it.
+    fn overall(each_case: &[Self]) -> Self {
+        let mut values: Vec<_> = each_case.iter().flat_map(|extremes| extremes.values()).collect();
+        values.retain(|value| value.is_finite());
+        values.sort_unstable_by(f64::total_cmp);
+        let too_many_to_clip = ((1.0 - USUAL_QUANTILE) * each_case.len() as f64).max(2.0) as usize;
+
+        let mut kept = 0..values.len();
+        let mut end = 0;
+        for equals in values.chunk_by(|a, b| a == b) {
+            let start = end;
+            end += equals.len();
+            if equals.len() < too_many_to_clip || start == 0 || end == values.len() {
+                continue;
+            }
+            let step_down = equals[0] - values[start - 1];
+            let step_up = values[end] - equals[0];
+            let below = Self::of(&values[kept.start..end]);
+            if below.far_ends().1 && step_up > FAR * (below.next_highest - below.next_lowest) {
+                kept.end = end;
+                break;
+            }
+            let above = Self::of(&values[start..]);
+            if above.far_ends().0 && step_down > FAR * (above.next_highest - above.next_lowest) {
+                kept.start = start;
+            }
+        }
+        Self::of(&values[kept])
+    }
+
     fn values(self) -> [f64; 4] {
         [self.lowest, self.next_lowest, self.next_highest, self.highest]
     }
@@ -87,8 +118,7 @@ impl Limits {
             each_case.push(Extremes::of(&values));
             points.extend(values.iter().step_by(values.len().div_ceil(MEDIAN_POINTS)));
         }
-        let all_extremes: Vec<_> = each_case.iter().flat_map(|extremes| extremes.values()).collect();
-        let overall = Extremes::of(&all_extremes);
+        let overall = Extremes::overall(&each_case);
         let (lowest_is_far, highest_is_far) = overall.far_ends();
         let low = if lowest_is_far { overall.next_lowest } else { overall.lowest };
         let high = if highest_is_far { overall.next_highest } else { overall.highest };
