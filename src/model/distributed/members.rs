@@ -7,6 +7,7 @@ use super::Plan;
 use crate::kinship::Kinship;
 use crate::model::screen::Screen;
 use crate::model::transformer::prepare;
+use crate::model::validation::{Candidates, target_ranges};
 use crate::series::Prepared;
 use crate::transform::Sample;
 use crate::{Context, Result, Source, Transformer};
@@ -30,13 +31,17 @@ pub(super) fn fit_members(
         all_classes: all_classes.as_deref(),
     };
 
+    // A far value that goes with the targets is no fill value, so in regression their ranges stand for classes.
+    let kinds = classes.clone().unwrap_or_else(|| target_quarters(plan));
+    let sample_by_kind = Sample { classes: Some(&kinds), ..sample };
+
     // Members that z-normalise alike have one preparation between them.
     let mut preparations = BTreeMap::new();
     for member in &plan.members {
         if let Entry::Vacant(entry) = preparations.entry(member.normalize) {
             entry.insert(Arc::new(prepare(
                 source,
-                sample,
+                sample_by_kind,
                 &plan.extremes,
                 plan.layout,
                 member.normalize,
@@ -61,4 +66,10 @@ pub(super) fn fit_members(
         transformers.push(Transformer::fit_prepared(member.clone(), preparation, source, sample, context)?);
     }
     Ok((transformers, kinship))
+}
+
+/// For each case of the sample, which of four equally full ranges its first target is in.
+fn target_quarters(plan: &Plan) -> Vec<u32> {
+    let cases = Candidates { numbers: &plan.sample, targets: &plan.targets };
+    target_ranges(&cases, 4).into_iter().map(|range| range as u32).collect()
 }

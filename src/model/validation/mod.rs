@@ -9,6 +9,7 @@ use std::collections::HashSet;
 
 use ndarray::ArrayView2;
 
+pub(super) use self::runs::target_ranges;
 use self::runs::{cut_into_runs, likeness_of_neighbours, neighbours_are_alike};
 use crate::Targets;
 use crate::groups::Groups;

@@ -14,7 +14,8 @@ const TARGET_RANGES: usize = 8;
 
 /// For each case, its cosine with the one before it, if that is of its class.
 pub(super) fn likeness_of_neighbours(cases: &Candidates, sketches: ArrayView2<f32>) -> Vec<Option<f32>> {
-    let kinds = if cases.targets.is_regression() { target_ranges(cases) } else { cases.classes() };
+    let kinds =
+        if cases.targets.is_regression() { target_ranges(cases, TARGET_RANGES) } else { cases.classes() };
     let mut means = Array2::zeros((kinds.iter().max().map_or(0, |last| last + 1), sketches.ncols()));
     for kind in Groups::by_key(&kinds).iter() {
         for &case in kind {
@@ -36,12 +37,12 @@ pub(super) fn likeness_of_neighbours(cases: &Candidates, sketches: ArrayView2<f3
     likeness
 }
 
-/// For each case, which of some equally full ranges its first target is in.
-fn target_ranges(cases: &Candidates) -> Vec<usize> {
+/// For each case, which of `count` equally full ranges its first target is in.
+pub(in crate::model) fn target_ranges(cases: &Candidates, count: usize) -> Vec<usize> {
     let targets: Vec<_> = cases.numbers.iter().map(|&case| cases.targets.of(case)[0]).collect();
     let mut sorted = targets.clone();
     sorted.sort_unstable_by(f64::total_cmp);
-    let range = |target: &f64| sorted.partition_point(|other| other < target) * TARGET_RANGES / sorted.len();
+    let range = |target: &f64| sorted.partition_point(|other| other < target) * count / sorted.len();
     targets.iter().map(range).collect()
 }
 
