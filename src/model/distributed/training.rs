@@ -66,10 +66,11 @@ impl Training {
     fn fit_transforms(plan: Plan, source: &dyn Source, context: &Context) -> Result<Self> {
         let (transformers, kinship) = fit_members(&plan, source, context)?;
         let all_cases = 0..source.cases();
+        let preparation = transformers[0].preparation();
         let mut length = None;
-        if plan.layout.lengths == Some(Lengths::Own) {
-            length =
-                LengthFeature::fit(&transformers[0].preparation().own_lengths(source, all_cases.clone())?);
+        // The length of a stretch of something steady says only when the recording was stopped.
+        if plan.layout.lengths == Some(Lengths::Own) && !preparation.is_circular() {
+            length = LengthFeature::fit(&preparation.own_lengths(source, all_cases.clone())?);
         }
         let settings = plan.recipe.heads_in_use();
         let unfitted = settings.iter().map(|head| HeadInput::new(head.members.clone(), length));
