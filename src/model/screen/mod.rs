@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use ndarray::{Array2, ArrayView2};
 
-use self::relevance::{Agreement, chance};
+use self::relevance::{Agreement, best_of_noise, chance};
 use super::validation::Candidates;
 use crate::error::Message;
 use crate::groups::Groups;
@@ -75,7 +75,8 @@ impl<'a> Screen<'a> {
         let all_channels: Vec<_> = (0..channels).collect();
         let relevances = self.relevances(&looked_at, &all_channels, CLOSE_LOOK.features, context)?;
         let best = relevances.iter().copied().fold(0.0, f64::max);
-        let is_useful = |&channel: &usize| relevances[channel] > chance(channels).min(best / 2.0);
+        let least_useful = (best / 2.0).clamp(best_of_noise(channels), chance(channels));
+        let is_useful = |&channel: &usize| relevances[channel] > least_useful;
         let (kept, dropped): (Vec<_>, Vec<_>) = (0..channels).partition(is_useful);
         if best <= chance(channels) || HARMLESS * dropped.len() <= channels {
             return Ok(None);

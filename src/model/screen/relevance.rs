@@ -9,9 +9,14 @@ use faer::linalg::solvers::{DenseSolveCore, Llt};
 use faer::{Accum, Mat, MatRef, Par, Side};
 use ndarray::{ArrayView2, Axis};
 
+/// About the z that the best of this many channels of noise has.
+pub(super) fn best_of_noise(channels: usize) -> f64 {
+    (2.0 * (channels as f64).ln()).sqrt()
+}
+
 /// The z that the best of this many channels of noise seldom reaches.
 pub(super) fn chance(channels: usize) -> f64 {
-    (2.0 * (channels as f64).ln()).sqrt() + 1.5
+    best_of_noise(channels) + 1.5
 }
 
 /// Two cases from different groups, and their entry in T.
