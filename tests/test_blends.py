@@ -132,3 +132,11 @@ def test_nearest_prototypes_names_cases_of_the_same_class():
     fitted = fit_here(st.SprocketClassifier(100), X, y)
     for case, label in zip(*sines(6, seed=1), strict=True):
         assert list(y[st.inspection.nearest_prototypes(fitted, case, 3)]) == [label] * 3
+
+
+def test_a_loud_case_does_not_show_through_its_blend():
+    X = noise(30)
+    X[7] *= 3.5
+    fitted = st.Sprocket(60, random_state=0).fit(X)
+    assert 7 in fitted.state_["prototype_cases"]
+    assert best_correlation(pickle.dumps(fitted), X) < 0.85

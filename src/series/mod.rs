@@ -26,6 +26,7 @@ pub(crate) use preparation::Preparation;
 pub(crate) use prepared::Prepared;
 pub(crate) use source::Subset;
 pub use source::{Source, Value};
+pub(crate) use spread::Spread;
 pub(crate) use survey::Extreme;
 pub use survey::Survey;
 #[cfg(feature = "python")]

@@ -2,7 +2,7 @@
 
 /// Mean and deviation, kept without ever squaring a value, which would overflow or vanish at extreme units.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Spread {
+pub(crate) struct Spread {
     count: f64,
     pub mean: f64,
     pub deviation: f64,
@@ -29,7 +29,7 @@ fn farthest(values: &[f64], centre: f64) -> f64 {
 }
 
 impl Spread {
-    pub(super) fn of(values: &[f64]) -> Self {
+    pub(crate) fn of(values: &[f64]) -> Self {
         let count = values.len() as f64;
         let first = values[0];
         let range = farthest(values, first);

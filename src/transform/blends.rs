@@ -10,7 +10,7 @@ use super::Examples;
 use crate::groups::Groups;
 use crate::kinship::{Kinship, Stretch, squared_distance};
 use crate::parallel::evenly_spread;
-use crate::series::{Prepared, Subset};
+use crate::series::{Prepared, Spread, Subset};
 use crate::{Context, Result};
 
 /// The fewest distinct cases in a blend.
@@ -19,6 +19,9 @@ pub(super) const BLEND_CASES: usize = 3;
 const MAX_CASES: usize = 4096;
 /// Series are all but equal up to this mean squared difference, where a channel has a variance of 1.
 const ALL_BUT_EQUAL: f32 = 0.002;
+/// A case far louder than the rest of its blend would show through, so it is damped to this many times their
+/// median deviation.
+const LOUDEST: f64 = 1.5;
 
 /// A weighted sum of examples.
 #[derive(Clone)]
@@ -40,15 +43,41 @@ impl Blend {
 
     /// Adds its channels, at the layout's length, to `out`.
     pub(super) fn add_to(&self, out: &mut [&mut [f32]], series: Prepared, context: &Context) -> Result<()> {
-        for &Ingredient { case, weight } in &self.ingredients {
+        let mut spreads = vec![Vec::new(); out.len()];
+        for ingredient in &self.ingredients {
+            let batch = series.batch(&[ingredient.case], 0, context)?;
+            for (channel, spreads) in spreads.iter_mut().enumerate() {
+                let values: Vec<_> = batch.series(0, channel).iter().map(|&value| f64::from(value)).collect();
+                spreads.push(Spread::of(&values));
+            }
+        }
+        let limits: Vec<_> = spreads.iter().map(|spreads| LOUDEST * self.median_deviation(spreads)).collect();
+        for (index, &Ingredient { case, weight }) in self.ingredients.iter().enumerate() {
             let batch = series.batch(&[case], 0, context)?;
             for (channel, out) in out.iter_mut().enumerate() {
+                let Spread { mean, deviation, .. } = spreads[channel][index];
+                let damping =
+                    if deviation > limits[channel] { 1.0 - limits[channel] / deviation } else { 0.0 };
                 for (sum, value) in out.iter_mut().zip(batch.series(0, channel)) {
-                    *sum += weight * value;
+                    *sum += weight * (value - damping as f32 * (value - mean as f32));
                 }
             }
         }
         Ok(())
+    }
+
+    /// The weighted median of the deviations in `spreads`, which has one for each ingredient.
+    fn median_deviation(&self, spreads: &[Spread]) -> f64 {
+        let mut order: Vec<_> = (0..spreads.len()).collect();
+        order.sort_by(|&a, &b| spreads[a].deviation.total_cmp(&spreads[b].deviation));
+        let mut weight = 0.0;
+        for index in order {
+            weight += self.ingredients[index].weight;
+            if weight > 0.5 {
+                return spreads[index].deviation;
+            }
+        }
+        0.0
     }
 }
 
