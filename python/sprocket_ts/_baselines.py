@@ -11,7 +11,7 @@ from ._base import SeriesEstimator
 from ._defaults import MAX_MEMORY
 from ._distances import distance, pairwise_distances
 from ._docstrings import documented
-from ._errors import InputError, bad_parameter
+from ._errors import InputError, bad_parameter, cases_from
 from ._input import Array, Series, as_series, count_cases, for_model, slice_cases
 from ._models import Classifier
 from ._named import NamedModel
@@ -153,11 +153,8 @@ class NearestNeighborClassifier(ClassifierMixin, SeriesEstimator):  # type: igno
             chunk_size = max(16, _CHUNK_VALUES // self._values_per_case())
             for start in range(0, cases, chunk_size):
                 stop = min(cases, start + chunk_size)
-                try:
+                with cases_from(start):
                     results.append(compute(slice_cases(series, start, stop)))
-                except InputError as error:
-                    error.renumber(range(start, stop))
-                    raise
                 if tell_progress:
                     tell_progress(stop, cases)
         return np.concatenate(results)

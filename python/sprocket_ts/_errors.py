@@ -2,7 +2,9 @@
 
 import inspect
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, ClassVar
 
 # The parameters that Python calls something else than the crate does.
@@ -73,11 +75,6 @@ class InputError(ValueError):
     def __repr__(self) -> str:
         return f"{type(self).__name__}({str(self)!r})"
 
-    def renumber(self, numbers: Sequence[int]) -> None:
-        """Makes an error about a part of the cases name its case by `numbers`, their places in the whole."""
-        if self.case is not None:
-            self.case = numbers[self.case]
-
 
 class InputWarning(UserWarning):
     """Input was odd, but could be used. Its `cause` has the fields of an error."""
@@ -87,8 +84,27 @@ class InputWarning(UserWarning):
         self.cause = cause
 
 
+_first_case = ContextVar("first_case", default=0)
+
+
+@contextmanager
+def cases_from(first: int) -> Iterator[None]:
+    """For work on the cases from `first` on: errors and warnings name a case by its place in the whole."""
+    token = _first_case.set(_first_case.get() + first)
+    try:
+        yield
+    except InputError as error:
+        if error.case is not None:
+            error.case += first
+        raise
+    finally:
+        _first_case.reset(token)
+
+
 def warn(cause: InputError) -> None:
     """Issues a warning, from the line that called into this package."""
+    if cause.case is not None:
+        cause.case += _first_case.get()
     level = 1
     frame = inspect.currentframe()
     while frame is not None and frame.f_globals.get("__name__", "").startswith("sprocket_ts."):

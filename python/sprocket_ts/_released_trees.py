@@ -5,7 +5,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from . import _core
-from ._errors import InputError
+from ._errors import InputError, cases_from
 from ._input import Array, Series, count_cases, slice_cases
 from ._runtime import Run
 
@@ -39,11 +39,8 @@ class ReleasedTrees:
         for start in range(0, cases, chunk_size):
             stop = min(cases, start + chunk_size)
             features = np.empty((stop - start, self.trees.n_features_in_), np.float32)
-            try:
+            with cases_from(start):
                 self.quant.transform(slice_cases(series, start, stop), features, run)
-            except InputError as error:
-                error.renumber(range(start, stop))
-                raise
             # The trees do not know a class whose cases were all dropped.
             votes[start:stop, self.trees.classes_] = self.trees.predict_proba(features)
         return votes

@@ -19,7 +19,7 @@ from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
 from . import _core
-from ._errors import InputError
+from ._errors import InputError, cases_from
 from ._input import Array, for_model
 from ._masks import masks_to_nan
 from ._models import Model
@@ -81,11 +81,8 @@ def _count_chains() -> int:
 
 
 def _survey(part: Array, first: int) -> str:
-    try:
+    with cases_from(first):
         return _core.survey(for_model(part), ONE_THREAD)
-    except InputError as error:
-        error.renumber(range(first, first + len(part)))
-        raise
 
 
 def _surveys(X: Any) -> list[str]:
@@ -158,11 +155,8 @@ def _fit_model(model: Model, X: Any, y: Any, sample_weight: Any, groups: Any) ->
 
 def _call(part: Array, model: Any, method: str, first: Array) -> Array:
     """A method's output for one chunk. `first` holds the number of the chunk's first case."""
-    try:
+    with cases_from(first.item()):
         return np.asarray(getattr(model, method)(part))
-    except InputError as error:
-        error.renumber(range(first.item(), first.item() + len(part)))
-        raise
 
 
 def _empty_output(model: Any, method: str) -> Array:

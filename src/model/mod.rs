@@ -234,8 +234,8 @@ fn warn_of_strange_cases(strangeness: &[f32], context: &Context) {
         (0..strangeness.len()).filter(|&case| strangeness[case] > WARNING_STRANGENESS).collect();
     let Some(&first) = strange.first() else { return };
     let problem = format!(
-        "is unlike every training series ({} of the {} cases are), so its prediction is a guess; check its \
-         unit, rate, gaps and sensors",
+        "is unlike every training series ({} of the {} cases in its batch are), so its prediction is a guess; \
+         check its unit, rate, gaps and sensors",
         strange.len(),
         strangeness.len()
     );
