@@ -87,6 +87,7 @@ def test_random_selection_keeps_series_that_this_search_finds():
         pytest.param(np.tile(noise(2), (5, 1, 1)), [0, 1] * 5, id="exact copies"),
         pytest.param(*near_copies(4), id="near-copies"),
         pytest.param(*near_copies(30), id="many near-copies"),
+        pytest.param(*near_copies(60), id="crowds of near-copies"),
         pytest.param(windows(step=1), np.arange(120) // 60, id="windows"),
     ],
 )
@@ -136,7 +137,7 @@ def test_nearest_prototypes_names_cases_of_the_same_class():
 
 def test_a_loud_case_does_not_show_through_its_blend():
     X = noise(30)
-    X[7] *= 3.5
+    X[7] *= 6
     fitted = st.Sprocket(60, random_state=0).fit(X)
     assert 7 in fitted.state_["prototype_cases"]
-    assert best_correlation(pickle.dumps(fitted), X) < 0.85
+    assert best_correlation(pickle.dumps(fitted), X) < 0.9

@@ -6,8 +6,10 @@ use ndarray::{ArrayView2, Axis};
 use crate::parallel::ranges;
 use crate::{Context, Result};
 
-/// The most copies that a case can be seen to have.
+/// The most copies that a gap can set apart. More than this are a crowd.
 const MAX_COPIES: usize = 32;
+/// The cases of a crowd differ by at most this fraction of the variance of all cases.
+const CROWD_DIFFERENCE: f32 = 0.03;
 /// The nearest case that is no copy is at least this many times as far as the farthest copy, when squared.
 const GAP: f32 = 3.0;
 /// Copies differ by at most this fraction of the variance of all cases.
@@ -41,19 +43,34 @@ pub(super) fn first_copies(outlines: ArrayView2<f32>, context: &Context) -> Resu
         for (column, case) in task.enumerate() {
             let distances = products.col_as_slice(column).iter().zip(&norms);
             let distances = distances.map(|(product, norm)| norms[case] + norm - 2.0 * product);
-            copies.push(copies_among(distances, case, variance));
+            let own = copies_among(distances.clone(), case, variance);
+            let crowd = if own.is_empty() { first_of_crowd(distances, variance) } else { None };
+            copies.push((own, crowd));
         }
         Ok(copies)
     })?;
-    let copies = found.concat();
+    let (copies, crowds): (Vec<_>, Vec<_>) = found.into_iter().flatten().unzip();
 
     for case in 0..cases {
         let is_mutual = |other: &usize| *other < case && copies[*other].contains(&case);
         if let Some(first) = copies[case].iter().copied().filter(is_mutual).min() {
             firsts[case] = firsts[first];
         }
+        // Only a crowd's own first case is joined, or crowds would chain across dense data.
+        if let Some(first) = crowds[case].filter(|&first| firsts[first] == first) {
+            firsts[case] = first;
+        }
     }
     Ok(firsts)
+}
+
+/// The first case of the crowd around a case with these squared `distances`, if it is in one.
+fn first_of_crowd(mut distances: impl Iterator<Item = f32> + Clone, variance: f32) -> Option<usize> {
+    let is_close = |distance: f32| distance <= CROWD_DIFFERENCE * variance;
+    if distances.clone().filter(|&distance| is_close(distance)).count() <= MAX_COPIES {
+        return None;
+    }
+    distances.position(is_close)
 }
 
 /// The cases before the last wide gap in the squared `distances` from `case`.
