@@ -70,6 +70,15 @@ def test_different_glitches_are_each_named(model):
     assert fitted.score(new, truth) >= clean.score(new, truth) - 0.04
 
 
+@each_model
+def test_different_glitches_in_many_cases_do_not_drown_the_signal(model):
+    X, y = sines(60)
+    X[::4, 0, 5] = np.random.default_rng(0).uniform(1e6, 2e6, 15)
+    fitted, causes = with_warnings(fit_here, model, X, y)
+    assert causes[0].case == X[:, 0, 5].argmax()
+    assert fitted.score(*sines(90, seed=1)) > 0.9
+
+
 @here_and_on_dask
 def test_a_fill_value_outside_a_streamed_sample_is_named_and_does_no_harm(fit):
     X, y = sines(STREAMED_CASES, length=16)

@@ -15,6 +15,9 @@ const USUAL_QUANTILE: f64 = 0.9;
 const CLIP_AT: f64 = 4.0;
 /// A fill value lies outside the range of the other values by this many times its width.
 const FAR: f64 = 50.0;
+/// Glitches reach this many times as far as any case without one, and are at most this share of all points.
+const GLITCH_REACH: f64 = 200.0;
+const GLITCH_SHARE: f64 = 0.05;
 /// From this many cases on, a channel that varies in only one of them is flat but for a glitch.
 const MANY_CASES: usize = 10;
 /// The points of each case that the median is estimated from.
@@ -122,9 +125,9 @@ impl Limits {
         let (lowest_is_far, highest_is_far) = overall.far_ends();
         let low = if lowest_is_far { overall.next_lowest } else { overall.lowest };
         let high = if highest_is_far { overall.next_highest } else { overall.highest };
-        let mut limits = Self::around(&each_case, points, low, high);
-
         let classes: Option<Vec<_>> = classes.map(|all| cases.iter().map(|&case| all[case]).collect());
+        let mut limits = Self::around(&each_case, classes.as_deref(), points, low, high);
+
         let is_fill = |value: f64| {
             let has_value: Vec<_> = each_case.iter().map(|own| own.values().contains(&value)).collect();
             !classes.as_ref().is_some_and(|classes| tells_classes_apart(&has_value, classes))
@@ -139,18 +142,33 @@ impl Limits {
     }
 
     /// The bounds that follow from the values from `low` to `high`, with no fill value.
-    fn around(each_case: &[Extremes], mut points: Vec<f64>, low: f64, high: f64) -> Self {
+    fn around(
+        each_case: &[Extremes],
+        classes: Option<&[u32]>,
+        mut points: Vec<f64>,
+        low: f64,
+        high: f64,
+    ) -> Self {
         let is_ordinary = |value: &f64| (low..=high).contains(value);
         points.retain(is_ordinary);
         // A channel with no value at all is an error as soon as it is read again.
         let fallback = if low.is_finite() { low } else { 0.0 };
         let median = quantile(&mut points, 0.5).unwrap_or(fallback);
 
-        let mut reaches = Vec::new();
+        let mut own_reaches = Vec::new();
         for extremes in each_case {
             let ordinary = extremes.values().into_iter().filter(is_ordinary);
             let varying = ordinary.filter(|&value| !is_rounding(value, median));
-            reaches.extend(varying.map(|value| (value - median).abs()).reduce(f64::max));
+            own_reaches.push(varying.map(|value| (value - median).abs()).fold(0.0, f64::max));
+        }
+        let mut reaches: Vec<_> = own_reaches.iter().copied().filter(|&reach| reach > 0.0).collect();
+        if let Some(jump) = jump_in(&mut reaches) {
+            let wild_points = points.iter().filter(|&&point| (point - median).abs() >= jump).count();
+            let are_rare = wild_points as f64 <= GLITCH_SHARE * points.len() as f64;
+            let is_wild: Vec<_> = own_reaches.iter().map(|&reach| reach >= jump).collect();
+            if are_rare && !classes.is_some_and(|classes| tells_classes_apart(&is_wild, classes)) {
+                reaches.retain(|&reach| reach < jump);
+            }
         }
         if reaches.len() == 1 && each_case.len() >= MANY_CASES {
             reaches.clear();
@@ -216,6 +234,13 @@ impl Limits {
     pub(super) fn from_array([low_fill, low, high, high_fill]: [f64; 4]) -> Option<Self> {
         (low <= high).then_some(Self { low, high, low_fill, high_fill })
     }
+}
+
+/// The first of the larger half of `reaches` that is out of all proportion to those below it.
+fn jump_in(reaches: &mut [f64]) -> Option<f64> {
+    reaches.sort_unstable_by(f64::total_cmp);
+    let mut pairs = reaches[reaches.len() / 2..].windows(2);
+    pairs.find(|pair| pair[1] > GLITCH_REACH * pair[0]).map(|pair| pair[1])
 }
 
 /// The largest of `values` that at most a `fraction` of the others lie below.
