@@ -110,6 +110,13 @@ def test_much_shorter_and_longer_recordings_are_still_recognised(model):
         assert fitted.score(*sines(45, length, seed=1)) > 0.85, length
 
 
+def test_the_length_of_steady_series_is_no_feature_if_it_only_hints_at_the_class():
+    X, y = sines(60, length=120)
+    lengths = np.random.default_rng(0).integers(80, 110, 60) + 5 * y
+    cases = [case[:, :length] for case, length in zip(X, lengths, strict=True)]
+    assert not any("length_feature" in name for name in fit_here(st.HydraClassifier(4), cases, y).state_)
+
+
 @each_model
 @pytest.mark.filterwarnings("ignore:.*unlike", "ignore:.*the model ignores it")
 def test_a_length_that_tells_the_class_is_used(model):

@@ -31,8 +31,8 @@ pub(super) fn fit_members(
         all_classes: all_classes.as_deref(),
     };
 
-    // A far value that goes with the targets is no fill value, so in regression their ranges stand for classes.
-    let kinds = classes.clone().unwrap_or_else(|| target_quarters(plan));
+    // A far value that goes with the targets is no fill value.
+    let kinds = kinds_of_sample(plan);
     let sample_by_kind = Sample { classes: Some(&kinds), ..sample };
 
     // Members that z-normalise alike have one preparation between them.
@@ -68,8 +68,11 @@ pub(super) fn fit_members(
     Ok((transformers, kinship))
 }
 
-/// For each case of the sample, which of four equally full ranges its first target is in.
-fn target_quarters(plan: &Plan) -> Vec<u32> {
+/// Each sampled case's class or, in regression, which of four equally full ranges its first target is in.
+pub(super) fn kinds_of_sample(plan: &Plan) -> Vec<u32> {
+    if !plan.targets.is_regression() {
+        return plan.sample.iter().map(|&case| plan.targets.class_of(case) as u32).collect();
+    }
     let cases = Candidates { numbers: &plan.sample, targets: &plan.targets };
     target_ranges(&cases, 4).into_iter().map(|range| range as u32).collect()
 }

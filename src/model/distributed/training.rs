@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ndarray::Array2;
 
-use super::members::fit_members;
+use super::members::{fit_members, kinds_of_sample};
 use super::solve::{Stream, Trial};
 use super::trees::{Batch, Folds, Nursery};
 use super::{Accumulator, Plan, Sums};
@@ -14,7 +14,7 @@ use crate::groups::Groups;
 use crate::model::head::{FittedHead, Predictor};
 use crate::model::input::HeadInput;
 use crate::model::inputs::{Inputs, Unscaled};
-use crate::model::length_feature::LengthFeature;
+use crate::model::length_feature::{LengthFeature, lengths_follow};
 use crate::model::novelty::{Evidence, Sketch};
 use crate::ridge::Precision;
 use crate::{Context, Learner, Lengths, Metadata, Model, Result, Source, Transformer};
@@ -68,9 +68,12 @@ impl Training {
         let all_cases = 0..source.cases();
         let preparation = transformers[0].preparation();
         let mut length = None;
-        // The length of a stretch of something steady says only when the recording was stopped.
-        if plan.layout.lengths == Some(Lengths::Own) && !preparation.is_circular() {
-            length = LengthFeature::fit(&preparation.own_lengths(source, all_cases.clone())?);
+        if plan.layout.lengths == Some(Lengths::Own) {
+            let lengths = preparation.own_lengths(source, all_cases.clone())?;
+            // The length of a stretch of something steady mostly says when the recording was stopped.
+            if !preparation.is_circular() || lengths_follow(&lengths, &kinds_of_sample(&plan)) {
+                length = LengthFeature::fit(&lengths);
+            }
         }
         let settings = plan.recipe.heads_in_use();
         let unfitted = settings.iter().map(|head| HeadInput::new(head.members.clone(), length));
