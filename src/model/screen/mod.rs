@@ -32,6 +32,8 @@ const CLOSE_LOOK: Look = Look { cases: 300, features: 336 };
 /// Noise in at most one channel of this many does no harm to speak of.
 const HARMLESS: usize = 3;
 const CONFIRMATION: Look = Look { cases: 300, features: 1680 };
+/// Among fewer channels than this, noise does little harm, so a drop takes as much evidence as among this many.
+const FEW_CHANNELS: usize = 10;
 /// With fewer cases than this, nothing can be told from chance.
 const MIN_CASES: usize = 8;
 /// With this many cases that did not choose the channels, only they confirm the choice.
@@ -78,7 +80,7 @@ impl<'a> Screen<'a> {
         let least_useful = (best / 2.0).clamp(best_of_noise(channels), chance(channels));
         let is_useful = |&channel: &usize| relevances[channel] > least_useful;
         let (kept, dropped): (Vec<_>, Vec<_>) = (0..channels).partition(is_useful);
-        if best <= chance(channels) || HARMLESS * dropped.len() <= channels {
+        if best <= chance(channels.max(FEW_CHANNELS)) || HARMLESS * dropped.len() <= channels {
             return Ok(None);
         }
 
