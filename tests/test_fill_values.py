@@ -59,6 +59,14 @@ def test_a_farther_fill_value_does_not_hide_a_common_one(model, others, sign):
     assert fitted.score(*sines(60, seed=1)) > 0.9
 
 
+@pytest.mark.parametrize("cases", [3, 6, 12, 40])
+@pytest.mark.parametrize("shape", [np.sin, np.cos, lambda phase: np.tanh(9 * np.sin(phase))])
+def test_the_peaks_of_clean_waves_are_no_fill_values(cases, shape):
+    X = shape(np.arange(1, cases + 1)[:, None] * np.arange(40) / 7)
+    _, causes = with_warnings(st.Quant().fit, X)
+    assert causes == []
+
+
 @each_model
 def test_different_glitches_are_each_named(model):
     X, y = sines(60)

@@ -55,9 +55,11 @@ impl Extremes {
     }
 
     /// Those of all cases, up to a fill value that many of them have. Other fill values or glitches that lie far
-    /// beyond it would hide it.
-    fn overall(each_case: &[Self]) -> Self {
+    /// beyond it would hide it. The `quartiles` of all values stand for what lies between the extremes.
+    fn overall(each_case: &[Self], quartiles: [f64; 2]) -> Self {
+        let [lower_quartile, upper_quartile] = quartiles;
         let mut values: Vec<_> = each_case.iter().flat_map(|extremes| extremes.values()).collect();
+        values.extend(quartiles);
         values.retain(|value| value.is_finite());
         values.sort_unstable_by(f64::total_cmp);
         let too_many_to_clip = ((1.0 - USUAL_QUANTILE) * each_case.len() as f64).max(2.0) as usize;
@@ -73,12 +75,14 @@ impl Extremes {
             let step_down = equals[0] - values[start - 1];
             let step_up = values[end] - equals[0];
             let below = Self::of(&values[kept.start..end]);
-            if below.far_ends().1 && step_up > FAR * (below.next_highest - below.next_lowest) {
+            let is_high = equals[0] > upper_quartile && below.far_ends().1;
+            if is_high && step_up > FAR * (below.next_highest - below.next_lowest) {
                 kept.end = end;
                 break;
             }
             let above = Self::of(&values[start..]);
-            if above.far_ends().0 && step_down > FAR * (above.next_highest - above.next_lowest) {
+            let is_low = equals[0] < lower_quartile && above.far_ends().0;
+            if is_low && step_down > FAR * (above.next_highest - above.next_lowest) {
                 kept.start = start;
             }
         }
@@ -121,7 +125,9 @@ impl Limits {
             each_case.push(Extremes::of(&values));
             points.extend(values.iter().step_by(values.len().div_ceil(MEDIAN_POINTS)));
         }
-        let overall = Extremes::overall(&each_case);
+        points.retain(|point: &f64| point.is_finite());
+        let quartiles = [0.25, 0.75].map(|fraction| quantile(&mut points, fraction).unwrap_or(f64::NAN));
+        let overall = Extremes::overall(&each_case, quartiles);
         let (lowest_is_far, highest_is_far) = overall.far_ends();
         let low = if lowest_is_far { overall.next_lowest } else { overall.lowest };
         let high = if highest_is_far { overall.next_highest } else { overall.highest };
