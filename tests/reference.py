@@ -49,9 +49,18 @@ def prototype_members(state):
     return np.split(cases, np.cumsum(sizes)[:-1])
 
 
+def blend(cases):
+    """The mean of some cases, with each channel's deviation held to 1.5 times their upper median."""
+    means = cases.mean(axis=2, keepdims=True)
+    deviations = cases.std(axis=2, keepdims=True)
+    most = 1.5 * np.sort(deviations, axis=0)[len(cases) // 2]
+    factors = np.divide(most, deviations, out=np.ones_like(deviations), where=deviations > most)
+    return (means + factors * (cases - means)).mean(axis=0)
+
+
 def prototypes(state, train):
-    """Each prototype as the mean of its cases, which is right where none is a near-copy of another."""
-    return np.array([train[cases].mean(axis=0) for cases in prototype_members(state)])
+    """Each prototype as the blend of its cases, which is right where none is a near-copy of another."""
+    return np.array([blend(train[cases]) for cases in prototype_members(state)])
 
 
 def sprocket(fitted, x, train):
