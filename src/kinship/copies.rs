@@ -66,8 +66,14 @@ pub(super) fn first_copies(outlines: ArrayView2<f32>, context: &Context) -> Resu
 
 /// The first case of the crowd around a case with these squared `distances`, if it is in one.
 fn first_of_crowd(mut distances: impl Iterator<Item = f32> + Clone, variance: f32) -> Option<usize> {
-    let is_close = |distance: f32| distance <= CROWD_DIFFERENCE * variance;
-    if distances.clone().filter(|&distance| is_close(distance)).count() <= MAX_COPIES {
+    let radius = CROWD_DIFFERENCE * variance;
+    let is_close = |distance: f32| distance <= radius;
+    let close = distances.clone().filter(|&distance| is_close(distance)).count();
+    if close <= MAX_COPIES {
+        return None;
+    }
+    // Beside a few very loud cases, all the quiet ones are close. But no gap sets them apart.
+    if distances.clone().filter(|&distance| distance <= GAP * radius).count() > close {
         return None;
     }
     distances.position(is_close)
