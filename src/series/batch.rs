@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use super::Layout;
+use super::hilbert::write_hilbert;
 use crate::Result;
 use crate::allocate::zeroed;
 use crate::simd::MAX_LANES;
@@ -19,6 +20,7 @@ pub(crate) struct Batch {
     /// Whether the margins continue each series around a circle, and are not zeros.
     pub circular: bool,
     difference: OnceLock<Box<Batch>>,
+    hilbert: OnceLock<Box<Batch>>,
     wrapped: OnceLock<Box<Batch>>,
 }
 
@@ -53,6 +55,7 @@ impl Batch {
             margin,
             circular: false,
             difference: OnceLock::new(),
+            hilbert: OnceLock::new(),
             wrapped: OnceLock::new(),
         }
     }
@@ -119,23 +122,28 @@ impl Batch {
 
     /// The length of a [view](Self::view) of a series. The difference of one point is a single zero.
     pub(crate) fn view_length(view: usize, length: usize) -> usize {
-        if view == 0 { length } else { (length - 1).max(1) }
+        if view == 1 { (length - 1).max(1) } else { length }
     }
 
-    /// The series themselves as view 0, and their first differences as view 1.
+    /// The series themselves as view 0, their first differences as view 1, and their Hilbert transforms as
+    /// view 2.
     pub(crate) fn view(&self, view: usize) -> &Self {
-        if view == 0 {
-            return self;
+        match view {
+            0 => self,
+            1 => self.difference(),
+            _ => self.hilbert.get_or_init(|| self.derive(self.length, self.circular, write_hilbert)),
         }
+    }
+
+    fn difference(&self) -> &Self {
         let write_difference = |series: &[f32], out: &mut [f32]| {
             let steps = series.iter().zip(&series[1..]);
             for (out, (from, to)) in out.iter_mut().zip(steps) {
                 *out = to - from;
             }
         };
-        self.difference.get_or_init(|| {
-            self.derive(Self::view_length(view, self.length), self.circular, write_difference)
-        })
+        self.difference
+            .get_or_init(|| self.derive(Self::view_length(1, self.length), self.circular, write_difference))
     }
 
     /// The same series with margins that continue them around a circle.

@@ -4,6 +4,7 @@ mod batch;
 mod chunk;
 mod extension;
 mod gaps;
+mod hilbert;
 mod layout;
 mod limits;
 mod oddities;
