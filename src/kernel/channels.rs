@@ -37,6 +37,13 @@ impl Channels {
         self.starts.push(self.channels.len() as u32);
     }
 
+    /// Puts each kernel's channels in rising order.
+    pub(crate) fn sort_each(&mut self) {
+        for bounds in self.starts.windows(2) {
+            self.channels[bounds[0] as usize..bounds[1] as usize].sort_unstable();
+        }
+    }
+
     /// The numbers of the channel kernels that make up `kernels`.
     #[inline(always)]
     pub(crate) fn channel_kernels(&self, kernels: Range<usize>) -> Range<usize> {

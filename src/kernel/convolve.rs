@@ -4,7 +4,8 @@ use fearless_simd::{Simd, prelude::*};
 
 use crate::simd::nth;
 
-/// One channel under a kernel of 7, 9 or 11 taps: output t is the sum of `weights[k] * values[t + k * step]`.
+/// One channel under a kernel of 6, 7, 9 or 11 taps: output t is the sum of
+/// `weights[k] * values[t + k * step]`.
 pub(crate) struct Taps<'a> {
     pub values: &'a [f32],
     pub weights: &'a [f32],
@@ -16,6 +17,7 @@ pub(crate) struct Taps<'a> {
 #[inline(always)]
 pub(crate) fn convolve<S: Simd>(simd: S, taps: Taps, count: usize, visit: impl FnMut(usize, S::f32s)) {
     match taps.weights.len() {
+        6 => unrolled::<S, 6>(simd, taps, count, visit),
         7 => unrolled::<S, 7>(simd, taps, count, visit),
         9 => unrolled::<S, 9>(simd, taps, count, visit),
         _ => unrolled::<S, 11>(simd, taps, count, visit),

@@ -8,7 +8,7 @@ use std::ops::Range;
 use fearless_simd::{Simd, prelude::*};
 use serde::{Deserialize, Serialize};
 
-use super::fixed_kernels::{Activator, KERNELS, Pooling};
+use super::fixed_kernels::{Activator, KERNELS, Pooling, Tally};
 use crate::simd::{load_some, store_some};
 
 /// Settings of the MultiRocket transform.
@@ -86,47 +86,5 @@ fn summarise<S: Simd, const N: usize>(
         for (statistic, out) in statistics.into_iter().zip(&mut out[MultiRocket::STATISTICS * row..]) {
             store_some(statistic, &mut out[first..]);
         }
-    }
-}
-
-/// What is known so far of the points that exceed a bias, with one kernel in each lane.
-#[derive(Clone, Copy)]
-struct Tally<S: Simd> {
-    bias: S::f32s,
-    count: S::i32s,
-    excess_sum: S::f32s,
-    time_sum: S::f32s,
-    /// The run that ends at the latest point.
-    run: S::i32s,
-    longest_run: S::i32s,
-}
-
-impl<S: Simd> Tally<S> {
-    #[inline(always)]
-    fn new(simd: S) -> Self {
-        let zero = S::f32s::splat(simd, 0.0);
-        let none = S::i32s::splat(simd, 0);
-        Self { bias: zero, count: none, excess_sum: zero, time_sum: zero, run: none, longest_run: none }
-    }
-
-    #[inline(always)]
-    fn add(&mut self, simd: S, values: S::f32s, time: S::f32s) {
-        let above = values.simd_gt(self.bias);
-        let excess = values - self.bias;
-        self.count = above.select(self.count + 1, self.count);
-        self.excess_sum = above.select(self.excess_sum + excess, self.excess_sum);
-        self.time_sum = above.select(self.time_sum + time, self.time_sum);
-        self.run = above.select(self.run + 1, S::i32s::splat(simd, 0));
-        self.longest_run = self.longest_run.max(self.run);
-    }
-
-    /// The features, once all `points` points are added.
-    #[inline(always)]
-    fn statistics(&self, simd: S, points: S::f32s) -> [S::f32s; MultiRocket::STATISTICS] {
-        let count = self.count.to_float::<S::f32s>();
-        let proportion = count / points;
-        let mean_excess = self.excess_sum / count.max(1.0);
-        let mean_time = count.simd_gt(0.0).select(self.time_sum / count, S::f32s::splat(simd, -1.0));
-        [proportion, mean_excess, mean_time, self.longest_run.to_float()]
     }
 }

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
 
-use super::parts::{Part, Parts};
-use super::{Activator, FixedKernels, HALF, KERNELS, MAX_CHANNELS, Pooling};
+use super::kernels::number_at;
+use super::{Activator, Bank, KernelSet, MAX_CHANNELS, Part, Parts};
 use crate::kernel::Channels;
 use crate::parallel::ranges;
 use crate::random::{Purpose, Random};
@@ -19,27 +19,33 @@ use crate::{Context, Result};
 const HELD_KERNELS: usize = 14;
 const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
 
-impl<P: Pooling> FixedKernels<P> {
+impl<K: KernelSet> Bank<K> {
     /// Fits `kernel_biases` biases for each kernel in each view.
-    pub(super) fn fit(kernel_biases: usize, examples: &Examples, context: &Context) -> Result<Self> {
+    pub(crate) fn fit(
+        views: usize,
+        kernel_biases: usize,
+        examples: &Examples,
+        context: &Context,
+    ) -> Result<Self> {
         let layout = examples.series.layout();
-        let parts = Parts::new(P::VIEWS, layout.length, kernel_biases);
-        let draws = Draws::new(parts.all().len() * KERNELS, examples);
+        let parts = Parts::new(K::TAPS, views, layout.length, kernel_biases);
+        let draws = Draws::new(parts.all().len() * K::COUNT, examples);
 
-        let mut biases = vec![[0.0; KERNELS]; parts.bias_rows()];
+        let mut biases = vec![0.0; parts.bias_rows() * K::COUNT];
         let mut rest = &mut biases[..];
         let mut tasks = Vec::with_capacity(parts.all().len());
         for (index, part) in parts.all().iter().enumerate() {
-            let biases = rest.split_off_mut(..part.biases.len()).expect("the table has every part's rows");
+            let count = part.biases.len() * K::COUNT;
+            let biases = rest.split_off_mut(..count).expect("the table has every part's rows");
             // Each view numbers its quantiles from the start.
-            let earlier_quantiles = KERNELS * (part.biases.start % kernel_biases);
-            tasks.push(Task { part, first_kernel: index * KERNELS, earlier_quantiles, biases });
+            let earlier_quantiles = K::COUNT * (part.biases.start % kernel_biases);
+            tasks.push(Task { part, first_kernel: index * K::COUNT, earlier_quantiles, biases });
         }
 
         let level = context.level();
         let cost = 5.0 * (draws.channels.total() * layout.length) as f64;
-        context.run(cost, tasks, |mut task| task.run(level, &draws, examples.series))?;
-        Ok(Self { parts, channels: draws.channels, biases, pooling: PhantomData })
+        context.run(cost, tasks, |mut task| task.run::<K>(level, &draws, examples.series))?;
+        Ok(Self { parts, channels: draws.channels, biases, kernels: PhantomData })
     }
 }
 
@@ -71,15 +77,15 @@ struct Task<'a> {
     first_kernel: usize,
     /// How many quantiles the earlier parts of its view take.
     earlier_quantiles: usize,
-    biases: &'a mut [[f32; KERNELS]],
+    biases: &'a mut [f32],
 }
 
 impl Task<'_> {
-    fn run(&mut self, level: Level, draws: &Draws, series: Prepared) -> Result<()> {
-        for kernels in ranges(KERNELS, HELD_KERNELS) {
+    fn run<K: KernelSet>(&mut self, level: Level, draws: &Draws, series: Prepared) -> Result<()> {
+        for kernels in ranges(K::COUNT, HELD_KERNELS) {
             // Each kernel's example, in just the channels that it reads, as the channels of one case.
             let mut places = Vec::new();
-            let mut reads = vec![Vec::new(); KERNELS];
+            let mut reads = vec![Vec::new(); K::COUNT];
             for kernel in kernels.clone() {
                 let case = draws.cases[self.first_kernel + kernel];
                 for &channel in draws.channels.of(self.first_kernel + kernel) {
@@ -97,7 +103,7 @@ impl Task<'_> {
 
             let view = batch.view(self.part.view);
             let reads: Vec<_> = reads.iter().map(Vec::as_slice).collect();
-            dispatch!(level, simd => self.set_biases(simd, view, &reads, kernels));
+            dispatch!(level, simd => self.set_biases::<_, K>(simd, view, &reads, kernels));
         }
         Ok(())
     }
@@ -105,17 +111,23 @@ impl Task<'_> {
     /// Sets the biases of `kernels` to quantiles of their activations. Quantile number n is at the fractional
     /// value of n x the golden ratio, which spreads any run of them evenly.
     #[inline(always)]
-    fn set_biases<S: Simd>(&mut self, simd: S, example: &Batch, reads: &[&[u32]], kernels: Range<usize>) {
+    fn set_biases<S: Simd, K: KernelSet>(
+        &mut self,
+        simd: S,
+        example: &Batch,
+        reads: &[&[u32]],
+        kernels: Range<usize>,
+    ) {
         let lanes = S::f32s::LEN;
-        let mut activator = Activator::new(simd, example, self.part.dilation, reads);
+        let mut activator = Activator::<S, K>::new(simd, example, self.part, reads);
         activator.start(0, 0..example.length);
         for first in kernels.clone().step_by(lanes) {
             let in_lanes = first..kernels.end.min(first + lanes);
             let sorted = activator.by_lane(in_lanes.clone(), example.length);
             sort::<S>(sorted);
             for (lane, kernel) in in_lanes.enumerate() {
-                let earlier = self.earlier_quantiles + lexical_number(kernel) * self.biases.len();
-                for (number, row) in (earlier + 1..).zip(self.biases.iter_mut()) {
+                let earlier = self.earlier_quantiles + number_at(kernel, K::COUNT) * self.part.biases.len();
+                for (number, row) in (earlier + 1..).zip(self.biases.chunks_exact_mut(K::COUNT)) {
                     let position = locate((number as f64 * GOLDEN_RATIO).fract(), example.length);
                     let below = sorted[position.below][lane];
                     let above = sorted[position.above][lane];
@@ -124,10 +136,4 @@ impl Task<'_> {
             }
         }
     }
-}
-
-/// A kernel's number in the paper's order, from its place here with the even-numbered ones first.
-#[inline(always)]
-fn lexical_number(kernel: usize) -> usize {
-    kernel % HALF * 2 + kernel / HALF
 }

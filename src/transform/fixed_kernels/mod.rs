@@ -1,14 +1,19 @@
-//! What MiniRocket and MultiRocket have in common: 84 kernels with three taps of 2 and six of -1, at fixed
-//! dilations, with biases drawn from the training activations. They differ in their views and in how they
-//! pool, which [`Pooling`] describes.
+//! Fixed kernels at fixed dilations, with biases drawn from the training activations. A [`Bank`] fits any
+//! [`KernelSet`], and an [`Activator`] convolves with it.
+//!
+//! MiniRocket and MultiRocket both use 84 kernels with three taps of 2 and six of -1. They differ in their
+//! views and in how they pool, which [`Pooling`] describes.
 //!
 //! Kernels are kept with the even-numbered ones first, since at each dilation those are all padded or all
 //! not. A part is one dilation of one view, and its columns are (bias, statistic, kernel).
 
 mod activator;
+mod bank;
 mod fit;
+mod kernels;
 mod parts;
 mod run;
+mod tally;
 
 use std::marker::PhantomData;
 use std::ops::Range;
@@ -16,18 +21,19 @@ use std::ops::Range;
 use fearless_simd::{Level, Simd, dispatch};
 
 pub(super) use self::activator::Activator;
-use self::parts::{Part, Parts};
+pub(super) use self::bank::Bank;
+pub(super) use self::kernels::{KernelSet, NineTaps, place_of};
+pub(super) use self::parts::{Part, Parts};
+pub(super) use self::tally::Tally;
 use super::{Examples, Facts, Fitted, Job, MAX_KERNELS, Method, Settings, fraction_of};
 use crate::arrays::Arrays;
 use crate::error::in_range;
-use crate::kernel::Channels;
 use crate::series::Layout;
 use crate::{Context, Result};
 
 pub(super) const KERNELS: usize = 84;
 /// How many kernels are even-numbered, and how many odd-numbered.
 const HALF: usize = KERNELS / 2;
-const TAPS: usize = 9;
 /// The most channels that a kernel reads.
 const MAX_CHANNELS: usize = 9;
 
@@ -74,12 +80,7 @@ impl<P: Pooling> Settings for P {
     }
 
     fn task_vectors(&self, layout: Layout, _cases: usize) -> usize {
-        let activations = 2;
-        // A fit holds its examples with their margins, differences and sums.
-        let examples = (2 * P::VIEWS + 1) * layout.channels.min(5);
-        // A transform holds a sum for each channel, along the lanes.
-        let sums = layout.channels.min(MAX_CHANNELS * KERNELS) / 16;
-        activations + examples + sums
+        task_vectors(P::VIEWS, KERNELS, layout)
     }
 
     fn shrunk(&self, fraction: f64) -> Method {
@@ -88,41 +89,43 @@ impl<P: Pooling> Settings for P {
 
     fn fit(&self, examples: &Examples, context: &Context) -> Result<Box<dyn Fitted>> {
         let kernel_biases = self.n_kernels() / KERNELS;
-        Ok(Box::new(FixedKernels::<P>::fit(kernel_biases, examples, context)?))
+        let bank = Bank::fit(P::VIEWS, kernel_biases, examples, context)?;
+        Ok(Box::new(FixedKernels::<P> { bank, pooling: PhantomData }))
     }
 
     fn load(&self, arrays: &Arrays, layout: Layout) -> Result<Box<dyn Fitted>> {
-        let parts = Parts::load(arrays, P::VIEWS, layout.length)?;
-        let flat_biases = arrays.get::<f32>("biases", &[parts.bias_rows(), KERNELS])?;
-        let (biases, _) = flat_biases.as_chunks();
-        let channels = Channels::load(arrays, parts.all().len() * KERNELS, layout)?;
-        Ok(Box::new(FixedKernels::<P> { parts, channels, biases: biases.to_vec(), pooling: PhantomData }))
+        let bank = Bank::load(arrays, P::VIEWS, layout)?;
+        Ok(Box::new(FixedKernels::<P> { bank, pooling: PhantomData }))
     }
+}
+
+/// The vectors that fitting or convolving holds for each point of a series.
+pub(super) fn task_vectors(views: usize, kernels: usize, layout: Layout) -> usize {
+    let activations = 2;
+    // A fit holds its examples with their margins, views and sums.
+    let examples = (2 * views + 1) * layout.channels.min(5);
+    // A transform holds a sum for each channel, along the lanes.
+    let sums = layout.channels.min(MAX_CHANNELS * kernels) / 16;
+    activations + examples + sums
 }
 
 /// A fitted MiniRocket or MultiRocket.
 struct FixedKernels<P> {
-    parts: Parts,
-    /// For each part, for each kernel.
-    channels: Channels,
-    /// Each part's rows of biases in turn.
-    biases: Vec<[f32; KERNELS]>,
+    bank: Bank<NineTaps>,
     pooling: PhantomData<P>,
 }
 
 impl<P: Pooling> Fitted for FixedKernels<P> {
     fn parts(&self) -> Vec<usize> {
-        self.parts.all().iter().map(|part| part.biases.len() * P::STATISTICS * KERNELS).collect()
+        self.bank.parts().iter().map(|part| part.biases.len() * P::STATISTICS * KERNELS).collect()
     }
 
     fn cost(&self, layout: Layout) -> f64 {
-        let convolving = 8 * self.channels.total();
-        let pooling = self.biases.len() * P::STATISTICS * KERNELS;
-        0.012 * ((convolving + pooling) * layout.length) as f64
+        self.bank.cost(P::STATISTICS, layout)
     }
 
     fn reach(&self) -> usize {
-        self.parts.all().iter().map(Part::reach).max().expect("there is a part")
+        self.bank.reach()
     }
 
     fn takes_any_length(&self) -> bool {
@@ -134,8 +137,6 @@ impl<P: Pooling> Fitted for FixedKernels<P> {
     }
 
     fn save(&self, arrays: &mut Arrays) {
-        self.parts.save(arrays);
-        arrays.put("biases", &[self.biases.len(), KERNELS], self.biases.as_flattened());
-        self.channels.save(arrays);
+        self.bank.save(arrays);
     }
 }

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use super::TAPS;
 use crate::Result;
 use crate::arrays::{Arrays, unusable};
 use crate::series::Batch;
@@ -11,9 +10,11 @@ use crate::transform::MAX_KERNELS;
 const MAX_DILATIONS: usize = 32;
 
 /// One dilation of one view.
-pub(super) struct Part {
+pub(crate) struct Part {
     pub view: usize,
     pub dilation: usize,
+    /// The distance from a kernel's first tap to its last.
+    span: usize,
     /// The dilation's index within its view.
     pub rank: usize,
     /// Its rows in the table of biases.
@@ -21,49 +22,57 @@ pub(super) struct Part {
 }
 
 impl Part {
-    /// How far its kernels reach on either side of their centres.
+    /// How far its kernels reach after their centres.
     #[inline(always)]
     pub(super) fn reach(&self) -> usize {
-        TAPS / 2 * self.dilation
+        self.span.div_ceil(2)
+    }
+
+    /// How far they reach before their centres, which is one less if the span is odd.
+    #[inline(always)]
+    pub(super) fn before(&self) -> usize {
+        self.span / 2
     }
 
     /// Where in a series of `length` points the even-numbered kernels (half 0) or the others are centred.
     #[inline(always)]
-    pub(super) fn times(&self, half: usize, length: usize) -> Range<usize> {
-        let overhangs = 2 * self.reach() >= length;
+    pub(crate) fn times(&self, half: usize, length: usize) -> Range<usize> {
+        let overhangs = self.span >= length;
         // From one dilation to the next, the two halves take turns to be padded.
         let padded = (half + self.rank).is_multiple_of(2) || overhangs;
-        if padded { 0..length } else { self.reach()..length - self.reach() }
+        if padded { 0..length } else { self.before()..length - self.reach() }
     }
 }
 
 /// The parts of a transform, in the order of their columns.
 #[derive(Default)]
-pub(super) struct Parts(Vec<Part>);
+pub(crate) struct Parts(Vec<Part>);
 
 impl Parts {
-    /// The parts for series of `length` points, where a kernel has `kernel_biases` biases in each view.
-    pub(super) fn new(views: usize, length: usize, kernel_biases: usize) -> Self {
+    /// The parts for series of `length` points, where a kernel of `taps` taps has `kernel_biases` biases in
+    /// each view.
+    pub(crate) fn new(taps: usize, views: usize, length: usize, kernel_biases: usize) -> Self {
         let mut parts = Self::default();
         for view in 0..views {
-            for quota in quotas(Batch::view_length(view, length), kernel_biases) {
-                parts.push(view, quota.dilation, quota.biases);
+            for quota in quotas(taps, Batch::view_length(view, length), kernel_biases) {
+                parts.push(taps, view, quota.dilation, quota.biases);
             }
         }
         parts
     }
 
-    fn push(&mut self, view: usize, dilation: usize, biases: usize) {
+    fn push(&mut self, taps: usize, view: usize, dilation: usize, biases: usize) {
         let first_row = self.bias_rows();
         let rank = match self.0.last() {
             Some(last) if last.view == view => last.rank + 1,
             _ => 0,
         };
-        self.0.push(Part { view, dilation, rank, biases: first_row..first_row + biases });
+        let span = (taps - 1) * dilation;
+        self.0.push(Part { view, dilation, span, rank, biases: first_row..first_row + biases });
     }
 
     #[inline(always)]
-    pub(super) fn all(&self) -> &[Part] {
+    pub(crate) fn all(&self) -> &[Part] {
         &self.0
     }
 
@@ -81,14 +90,14 @@ impl Parts {
         arrays.put("bias_counts", &[bias_counts.len()], &bias_counts);
     }
 
-    pub(super) fn load(arrays: &Arrays, view_count: usize, length: usize) -> Result<Self> {
+    pub(super) fn load(arrays: &Arrays, taps: usize, view_count: usize, length: usize) -> Result<Self> {
         let count = arrays.size("dilations", 0)?;
         let views = arrays.within("views", &[count], 0..view_count)?;
         let dilations = arrays.within("dilations", &[count], 1..length + 1)?;
         let bias_counts = arrays.within("bias_counts", &[count], 1..MAX_KERNELS)?;
         let mut parts = Self::default();
         for index in 0..count {
-            parts.push(views[index] as usize, dilations[index] as usize, bias_counts[index] as usize);
+            parts.push(taps, views[index] as usize, dilations[index] as usize, bias_counts[index] as usize);
         }
         for part in parts.all() {
             if part.reach() > Batch::widest_reach(Batch::view_length(part.view, length)) {
@@ -106,10 +115,10 @@ struct Quota {
 }
 
 /// Deals a kernel's biases out to dilations that rise geometrically, to the widest that fits in `length`.
-fn quotas(length: usize, kernel_biases: usize) -> Vec<Quota> {
+fn quotas(taps: usize, length: usize, kernel_biases: usize) -> Vec<Quota> {
     let steps = kernel_biases.min(MAX_DILATIONS);
     let last_step = (steps - 1).max(1) as f64;
-    let widest = ((length - 1) as f64 / (TAPS - 1) as f64).max(1.0);
+    let widest = ((length - 1) as f64 / (taps - 1) as f64).max(1.0);
     let mut dilations = Vec::with_capacity(steps);
     for step in 0..steps {
         let exact = widest.powf(step as f64 / last_step);

@@ -12,14 +12,13 @@ use crate::transform::Job;
 impl<P: Pooling> FixedKernels<P> {
     #[inline(always)]
     pub(super) fn write_features<S: Simd>(&self, simd: S, mut job: Job) {
-        let part = &self.parts.all()[job.part];
-        let biases = &self.biases[part.biases.clone()];
+        let part = &self.bank.parts()[job.part];
+        let (biases, _) = self.bank.biases_of(part).as_chunks();
         let batch = job.batch.view(part.view);
         let fitted_length = Batch::view_length(part.view, job.fitted_length);
 
-        let first_kernel = job.part * KERNELS;
-        let reads: Vec<_> = (0..KERNELS).map(|kernel| self.channels.of(first_kernel + kernel)).collect();
-        let mut activator = Activator::new(simd, batch, part.dilation, &reads);
+        let reads = self.bank.reads(job.part);
+        let mut activator = Activator::new(simd, batch, part, &reads);
 
         for case in job.cases.clone() {
             let (out, _) = job.row(case).as_chunks_mut();
