@@ -62,7 +62,8 @@ impl HeadInput {
         for (member, block) in members.zip(self.blocks(transformers, matrix.view_mut())) {
             let facts = member.method.settings().facts();
             let kind = if regression { facts.regression_scaling } else { facts.scaling };
-            scalings.push(Scaling::fit(kind, block.features, member.share() / all_shares, context)?);
+            let tallies = block.fitted.tally_columns();
+            scalings.push(Scaling::fit(kind, tallies, block.features, member.share() / all_shares, context)?);
         }
         self.scalings = scalings.into();
         self.write_lengths(matrix, lengths);

@@ -1,9 +1,11 @@
 //! Scaling a transform's features for the ridge head.
 
+use std::ops::Range;
+
 use fearless_simd::{Level, dispatch};
 use ndarray::{ArrayView2, ArrayViewMut2, Axis};
 
-use crate::arrays::Arrays;
+use crate::arrays::{Arrays, unusable};
 use crate::{Context, Result};
 
 /// Columns that one task sums.
@@ -14,6 +16,10 @@ const TASK_VALUES: usize = 200_000;
 const MIN_RELATIVE_COLUMNS: usize = 8;
 /// A column whose deviation is less than this fraction of its mean varies by rounding alone.
 const CONSTANT: f64 = 1e-6;
+/// The deviations from its mean at which clipped scaling holds a feature.
+const CLIP_DEVIATIONS: f64 = 3.0;
+/// The part of the variance that clipped scaling gives to tallies, if there are any.
+const TALLY_SHARE: f64 = 1.0 / 6.0;
 
 /// How features are reshaped before their columns are standardised.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,6 +31,9 @@ pub(crate) enum ScalingKind {
     Relative,
     /// HYDRA's: roots of counts, with zeros left at zero and mostly zero columns damped.
     Sparse,
+    /// KG-MTP's: standardised columns are clipped to three deviations. Any tallies among them are scaled as
+    /// HYDRA's instead, and get a sixth of the variance.
+    Clipped,
 }
 
 /// A fitted scaling: reshape, then (value - centre) x factor.
@@ -34,12 +43,18 @@ pub(crate) struct Scaling {
     reciprocal_means: Vec<f32>,
     centres: Vec<f32>,
     factors: Vec<f32>,
+    /// The runs of columns that are tallies, in rising order. Only clipped scaling has them.
+    tallies: Vec<Range<usize>>,
+    /// The largest size of a scaled feature that is no tally. Only clipped scaling applies it.
+    limit: f32,
 }
 
 impl Scaling {
-    /// Fits the scaling and applies it to `features`, whose columns' variances then sum to `variance`.
+    /// Fits the scaling and applies it to `features`, whose columns' variances then sum to `variance`, less
+    /// what is clipped. `tallies` are the transform's [`tally_columns`](super::Fitted::tally_columns).
     pub(crate) fn fit(
         kind: ScalingKind,
+        tallies: Vec<Range<usize>>,
         mut features: ArrayViewMut2<f32>,
         variance: f64,
         context: &Context,
@@ -49,14 +64,47 @@ impl Scaling {
             let columns = summarise(features.view(), context)?;
             reciprocal_means = columns.iter().map(|column| reciprocal(column.mean)).collect();
         }
-        let mut scaling = Self { kind, reciprocal_means, centres: Vec::new(), factors: Vec::new() };
+        let mut scaling =
+            Self { kind, reciprocal_means, centres: Vec::new(), factors: Vec::new(), tallies, limit: 0.0 };
         each_row(features.view_mut(), context, |level, row| scaling.reshape(level, row))?;
 
         let columns = summarise(features.view(), context)?;
         scaling.centres = columns.iter().map(|column| column.mean as f32).collect();
-        scaling.factors = fit_factors(kind, &columns, features.nrows() as f64, variance);
+        let cases = features.nrows() as f64;
+        if kind == ScalingKind::Clipped {
+            scaling.fit_clipped(&columns, cases, variance);
+        } else {
+            scaling.factors = fit_factors(kind, &columns, cases, variance).each;
+        }
         each_row(features, context, |level, row| scaling.standardise(level, row))?;
         Ok(scaling)
+    }
+
+    /// Sets the factors and the limit, with the variance split between the tallies and the other columns.
+    fn fit_clipped(&mut self, columns: &[Column], cases: f64, variance: f64) {
+        let tallies: Vec<_> = self.tallies.iter().cloned().flatten().collect();
+        let others: Vec<_> = self.between_tallies(columns.len()).flatten().collect();
+        let tally_variance = if tallies.is_empty() { 0.0 } else { TALLY_SHARE * variance };
+
+        self.factors = vec![0.0; columns.len()];
+        let mut fit_some = |kind, places: &[usize], variance| {
+            let chosen: Vec<_> = places.iter().map(|&place| columns[place]).collect();
+            let factors = fit_factors(kind, &chosen, cases, variance);
+            for (&place, factor) in places.iter().zip(factors.each) {
+                self.factors[place] = factor;
+            }
+            factors.common
+        };
+        fit_some(ScalingKind::Sparse, &tallies, tally_variance);
+        let deviation = fit_some(ScalingKind::Standard, &others, variance - tally_variance);
+        self.limit = (CLIP_DEVIATIONS * deviation) as f32;
+    }
+
+    /// The runs that are left of `columns` columns without the tallies.
+    fn between_tallies(&self, columns: usize) -> impl Iterator<Item = Range<usize>> {
+        let starts = std::iter::once(0).chain(self.tallies.iter().map(|run| run.end));
+        let ends = self.tallies.iter().map(|run| run.start).chain([columns]);
+        starts.zip(ends).map(|(start, end)| start..end)
     }
 
     pub(crate) fn apply(&self, features: ArrayViewMut2<f32>, context: &Context) -> Result<()> {
@@ -69,9 +117,12 @@ impl Scaling {
     fn reshape(&self, level: Level, row: &mut [f32]) {
         match self.kind {
             ScalingKind::Standard => {}
-            ScalingKind::Sparse => dispatch!(level, _ => for value in row {
-                *value = if *value > 0.0 { value.sqrt() } else { 0.0 };
-            }),
+            ScalingKind::Sparse => take_roots(level, row),
+            ScalingKind::Clipped => {
+                for run in &self.tallies {
+                    take_roots(level, &mut row[run.clone()]);
+                }
+            }
             ScalingKind::Relative => self.divide_by_means(row),
         }
     }
@@ -92,9 +143,28 @@ impl Scaling {
     }
 
     fn standardise(&self, level: Level, row: &mut [f32]) {
-        let sparse = self.kind == ScalingKind::Sparse;
-        let centres = &self.centres[..row.len()];
-        let factors = &self.factors[..row.len()];
+        if self.kind != ScalingKind::Clipped {
+            self.standardise_run(level, row, 0..row.len(), self.kind == ScalingKind::Sparse);
+            return;
+        }
+        for run in &self.tallies {
+            self.standardise_run(level, row, run.clone(), true);
+        }
+        let limit = self.limit;
+        for run in self.between_tallies(row.len()) {
+            self.standardise_run(level, row, run.clone(), false);
+            let values = &mut row[run];
+            dispatch!(level, _ => for value in values {
+                *value = value.clamp(-limit, limit);
+            });
+        }
+    }
+
+    /// Standardises some columns of a row. If they are `sparse`, their zeros stay.
+    fn standardise_run(&self, level: Level, row: &mut [f32], run: Range<usize>, sparse: bool) {
+        let centres = &self.centres[run.clone()];
+        let factors = &self.factors[run.clone()];
+        let row = &mut row[run];
         dispatch!(level, _ => for (i, value) in row.iter_mut().enumerate() {
             // `&` has no branch, so the loop is vectorised.
             let stays_zero = sparse & (*value == 0.0);
@@ -106,21 +176,64 @@ impl Scaling {
         arrays.put("units", &[self.reciprocal_means.len()], &self.reciprocal_means);
         arrays.put("centres", &[self.centres.len()], &self.centres);
         arrays.put("factors", &[self.factors.len()], &self.factors);
+        if self.kind == ScalingKind::Clipped {
+            let mut bounds = Vec::new();
+            for run in self.between_tallies(self.factors.len()) {
+                bounds.extend([run.start as u32, run.end as u32]);
+            }
+            arrays.put("clipped_runs", &[bounds.len() / 2, 2], &bounds);
+            arrays.put("clip", &[1], &[self.limit]);
+        }
     }
 
     pub(crate) fn load(arrays: &Arrays, kind: ScalingKind, columns: usize) -> Result<Self> {
         let means = if kind == ScalingKind::Relative { columns } else { 0 };
-        Ok(Self {
+        let mut scaling = Self {
             kind,
             reciprocal_means: arrays.get("units", &[means])?,
             centres: arrays.get("centres", &[columns])?,
             factors: arrays.get("factors", &[columns])?,
-        })
+            tallies: Vec::new(),
+            limit: 0.0,
+        };
+        if kind == ScalingKind::Clipped {
+            scaling.load_clipping(arrays, columns)?;
+        }
+        Ok(scaling)
+    }
+
+    fn load_clipping(&mut self, arrays: &Arrays, columns: usize) -> Result<()> {
+        let runs = arrays.size("clipped_runs", 0)?;
+        let bounds = arrays.within("clipped_runs", &[runs, 2], 0..columns + 1)?;
+        if !bounds.is_sorted() {
+            return Err(unusable("clipped_runs"));
+        }
+        // The tallies lie between one run's end and the next one's start.
+        self.tallies = bounds[1..].chunks_exact(2).map(|pair| pair[0] as usize..pair[1] as usize).collect();
+        self.limit = arrays.get::<f32>("clip", &[1])?[0];
+        if !(0.0..=f32::MAX).contains(&self.limit) {
+            return Err(unusable("clip"));
+        }
+        Ok(())
     }
 }
 
+/// Replaces each value by its root, or by zero if it is negative.
+fn take_roots(level: Level, values: &mut [f32]) {
+    dispatch!(level, _ => for value in values {
+        *value = if *value > 0.0 { value.sqrt() } else { 0.0 };
+    });
+}
+
+/// What multiplies some centred columns.
+struct Factors {
+    each: Vec<f32>,
+    /// What they have in common: the deviation that a standardised column ends with.
+    common: f64,
+}
+
 /// The factors that standardise `columns`, all scaled alike so that their variances sum to `variance`.
-fn fit_factors(kind: ScalingKind, columns: &[Column], cases: f64, variance: f64) -> Vec<f32> {
+fn fit_factors(kind: ScalingKind, columns: &[Column], cases: f64, variance: f64) -> Factors {
     let mut factors = Vec::with_capacity(columns.len());
     let mut total_variance = 0.0;
     for column in columns {
@@ -129,7 +242,8 @@ fn fit_factors(kind: ScalingKind, columns: &[Column], cases: f64, variance: f64)
         factors.push(factor);
     }
     let common = if total_variance > CONSTANT { (variance / total_variance).sqrt() } else { 0.0 };
-    factors.iter().map(|factor| (factor * common) as f32).collect()
+    let each = factors.iter().map(|factor| (factor * common) as f32).collect();
+    Factors { each, common }
 }
 
 /// A summary of one feature over the training cases.

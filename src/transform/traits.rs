@@ -91,6 +91,12 @@ pub(crate) trait Fitted: Send + Sync {
     /// The width of each part.
     fn parts(&self) -> Vec<usize>;
 
+    /// The runs of columns, in rising order, that hold tallies such as HYDRA's. Only
+    /// [`ScalingKind::Clipped`] sets them apart.
+    fn tally_columns(&self) -> Vec<Range<usize>> {
+        Vec::new()
+    }
+
     /// Roughly the nanoseconds that one case takes, for all parts. It only sizes chunks and tasks, so a
     /// guess will do.
     fn cost(&self, layout: Layout) -> f64;

@@ -89,6 +89,7 @@ pub(super) enum Scaling {
     Standard,
     Relative,
     Sparse,
+    Clipped,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]

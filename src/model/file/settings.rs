@@ -93,6 +93,7 @@ impl Recorded for ScalingKind {
             Self::Standard => format::Scaling::Standard,
             Self::Relative => format::Scaling::Relative,
             Self::Sparse => format::Scaling::Sparse,
+            Self::Clipped => format::Scaling::Clipped,
         }
     }
 
@@ -101,6 +102,7 @@ impl Recorded for ScalingKind {
             format::Scaling::Standard => Self::Standard,
             format::Scaling::Relative => Self::Relative,
             format::Scaling::Sparse => Self::Sparse,
+            format::Scaling::Clipped => Self::Clipped,
         })
     }
 }

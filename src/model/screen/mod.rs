@@ -178,7 +178,7 @@ impl<'a> Screen<'a> {
         let transformer = Transformer::fit_prepared(member, preparation, source, sample, context);
         let features = transformer.and_then(|transformer| transformer.transform_quietly(source, context));
         let mut features = features.map_err(|error| error.renumbered(|case| cases[case]))?;
-        Scaling::fit(ScalingKind::Standard, features.view_mut(), 1.0, context)?;
+        Scaling::fit(ScalingKind::Standard, Vec::new(), features.view_mut(), 1.0, context)?;
         Ok(features)
     }
 
