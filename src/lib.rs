@@ -54,7 +54,9 @@ pub use parallel::{Context, Progress};
 pub use series::{Layout, Lengths, Source, Value};
 pub use simd::{Float, SimdLevel};
 pub use targets::{Label, Targets};
-pub use transform::{Hydra, Method, MiniRocket, MultiRocket, Padding, Quant, Rocket, Selection, Sprocket};
+pub use transform::{
+    Hydra, Kgmtp, Method, MiniRocket, MultiRocket, Padding, Quant, Rocket, Selection, Sprocket,
+};
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/rust.md")]

@@ -11,6 +11,7 @@ TRANSFORMERS = [
     st.MultiRocket(168),
     st.Hydra(8),
     st.Quant(),
+    st.KGMTP(1860),
 ]
 # The transformers whose features do not depend on the seed.
 DRAWS_NOTHING = (st.Quant,)

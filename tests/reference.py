@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 import sprocket_ts as st
+from reference_kgmtp import kgmtp
 
 
 def z_normalise(X, axis):
@@ -182,6 +183,7 @@ TWINS = {
     st.MultiRocket: multirocket,
     st.Hydra: hydra,
     st.Quant: quant,
+    st.KGMTP: kgmtp,
 }
 
 

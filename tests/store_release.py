@@ -25,6 +25,7 @@ def estimators():
         st.Rocket(20, "circular"),
         st.MiniRocket(84),
         st.MultiRocket(84),
+        st.KGMTP(930),
         st.Hydra(2),
         st.Quant(),
         st.SprocketClassifier(8, selection="stratified", class_weight={"a": 2.0}),

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 SHAPES = [(1, 1), (1, 2), (1, 3), (1, 8), (1, 9), (1, 10), (1, 17), (1, 70), (2, 2), (5, 33), (14, 20)]
 METRICS = ["euclidean", "dtw", "wdtw", "adtw", "erp", "twe", "msm"]
 # The transformers that count comparisons, so that the last bit of an activation can make a feature jump.
-COUNTING = (st.Rocket, st.MiniRocket, st.MultiRocket, st.Hydra)
+COUNTING = (st.Rocket, st.MiniRocket, st.MultiRocket, st.Hydra, st.KGMTP)
 
 
 def assert_matches_reference(transformer, channels, length):
@@ -50,6 +50,12 @@ def test_transform_matches_numpy(transformer, channels, length):
 @pytest.mark.parametrize(("channels", "length"), [(1, 4), (3, 45)])
 def test_variant_matches_numpy(variant, channels, length):
     assert_matches_reference(seeded(variant), channels, length)
+
+
+@pytest.mark.parametrize(("channels", "length"), [(1, 12), (3, 45)])
+def test_default_kgmtp_matches_numpy(channels, length):
+    """Not at four points, where symmetry makes some Hilbert activations and their biases both zero."""
+    assert_matches_reference(seeded(st.KGMTP()), channels, length)
 
 
 def test_default_sizes():

@@ -8,8 +8,8 @@ use std::sync::Mutex;
 use common::{generator, noise};
 use sprocket_ts::ndarray::{Array2, Array3, Axis, concatenate, s};
 use sprocket_ts::{
-    Context, Error, Hydra, Member, Method, Metric, MiniRocket, MultiRocket, Padding, Progress, Quant, Rocket,
-    Selection, SimdLevel, Sprocket, Transformer,
+    Context, Error, Hydra, Kgmtp, Member, Method, Metric, MiniRocket, MultiRocket, Padding, Progress, Quant,
+    Rocket, Selection, SimdLevel, Sprocket, Transformer,
 };
 
 /// More cases than any vector has lanes, and not a whole number of vectors.
@@ -37,6 +37,7 @@ fn counting_methods() -> Vec<Method> {
         Rocket { n_kernels: 50, padding: Padding::Circular }.into(),
         MiniRocket { n_kernels: 3000 }.into(),
         MultiRocket { n_kernels: 500 }.into(),
+        Kgmtp { n_features: 4000 }.into(),
         Hydra { n_groups: 38 }.into(),
     ]
 }

@@ -18,10 +18,11 @@ from ._named import (
     SprocketClassifier,
     SprocketRegressor,
 )
-from ._transformers import Hydra, MiniRocket, MultiRocket, Quant, Rocket, Sprocket
+from ._transformers import KGMTP, Hydra, MiniRocket, MultiRocket, Quant, Rocket, Sprocket
 
 __version__ = _VERSION
 __all__ = [
+    "KGMTP",
     "EnsembleClassifier",
     "EnsembleRegressor",
     "Hydra",

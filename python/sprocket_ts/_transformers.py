@@ -231,6 +231,40 @@ class MultiRocket(Transformer):
         self.normalize = normalize
 
 
+KG_MTP = defaults_of("kgmtp")
+
+
+@documented()
+class KGMTP(Transformer):
+    """Fixed kernels on the series, its difference and its Hilbert transform, pooled and competing (KG-MTP).
+
+    Parameters
+    ----------
+    n_features : int
+        The number of pooled features, rounded down to a multiple of 930. The competition adds 124 for each
+        dilation of each view.
+    """
+
+    _method = "kgmtp"
+
+    def __init__(
+        self,
+        n_features: int = KG_MTP["n_features"],
+        *,
+        n_jobs: int | None = -1,
+        verbose: bool = False,
+        lengths: str | None = None,
+        random_state: Seed = None,
+        normalize: bool = KG_MTP["normalize"],
+    ) -> None:
+        self.n_features = n_features
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+        self.lengths = lengths
+        self.random_state = random_state
+        self.normalize = normalize
+
+
 HYDRA = defaults_of("hydra")
 
 

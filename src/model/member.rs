@@ -14,7 +14,7 @@ pub struct Member {
     /// Whether each channel of each case is z-normalised first. By default that is so for ROCKET alone.
     pub normalize: bool,
     /// Its share of the variance of its head's features, relative to the other members of that head. `None`
-    /// is 2 for MultiRocket and 1 for any other.
+    /// is 2 for MultiRocket and KG-MTP, and 1 for any other.
     pub share: Option<f64>,
     /// Its own seed. `None` derives one from the recipe's, and is 0 for a transformer on its own.
     pub seed: Option<u64>,

@@ -5,6 +5,7 @@ mod apply;
 mod blends;
 mod fixed_kernels;
 mod hydra;
+mod kgmtp;
 mod minirocket;
 mod multirocket;
 mod quant;
@@ -20,6 +21,7 @@ use serde_json::{Map, Value};
 
 pub(crate) use self::apply::{CHUNK_BYTES, Request, apply, chunks};
 pub use self::hydra::Hydra;
+pub use self::kgmtp::Kgmtp;
 pub use self::minirocket::MiniRocket;
 pub use self::multirocket::MultiRocket;
 pub use self::quant::Quant;
@@ -72,6 +74,8 @@ methods! {
     Hydra,
     /// Quantiles of intervals.
     Quant,
+    /// Fixed kernels on three views, pooled five ways and competing.
+    Kgmtp,
 }
 
 impl Method {
