@@ -55,7 +55,7 @@ pub use series::{Layout, Lengths, Source, Value};
 pub use simd::{Float, SimdLevel};
 pub use targets::{Label, Targets};
 pub use transform::{
-    Hydra, Kgmtp, Method, MiniRocket, MultiRocket, Padding, Quant, Rocket, Selection, Sprocket,
+    Hydra, Kgmtp, Method, MiniRocket, MultiRocket, Padding, Quant, Rocket, Selection, Sprocket, Words,
 };
 
 #[cfg(doctest)]

@@ -12,6 +12,7 @@ TRANSFORMERS = [
     st.Hydra(8),
     st.Quant(),
     st.KGMTP(1860),
+    st.Words(8),
 ]
 # The transformers whose features do not depend on the seed.
 DRAWS_NOTHING = (st.Quant,)

@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 import sprocket_ts as st
 from reference_kgmtp import kgmtp
+from reference_words import words
 
 
 def z_normalise(X, axis):
@@ -184,6 +185,7 @@ TWINS = {
     st.Hydra: hydra,
     st.Quant: quant,
     st.KGMTP: kgmtp,
+    st.Words: words,
 }
 
 

@@ -18,7 +18,7 @@ from ._named import (
     SprocketClassifier,
     SprocketRegressor,
 )
-from ._transformers import KGMTP, Hydra, MiniRocket, MultiRocket, Quant, Rocket, Sprocket
+from ._transformers import KGMTP, Hydra, MiniRocket, MultiRocket, Quant, Rocket, Sprocket, Words
 
 __version__ = _VERSION
 __all__ = [
@@ -39,6 +39,7 @@ __all__ = [
     "Sprocket",
     "SprocketClassifier",
     "SprocketRegressor",
+    "Words",
     "distance",
     "from_long",
     "load",

@@ -298,6 +298,39 @@ class Hydra(Transformer):
         self.normalize = normalize
 
 
+WORDS = defaults_of("words")
+
+
+@documented()
+class Words(Transformer):
+    """Counts of words spelt from the spectra of dilated windows, after WEASEL 2 (arXiv:2301.10194).
+
+    Parameters
+    ----------
+    n_configurations : int
+        Random choices of a channel, a window and a word length. Each gives up to 512 features.
+    """
+
+    _method = "words"
+
+    def __init__(
+        self,
+        n_configurations: int = WORDS["n_configurations"],
+        *,
+        n_jobs: int | None = -1,
+        verbose: bool = False,
+        lengths: str | None = None,
+        random_state: Seed = None,
+        normalize: bool = WORDS["normalize"],
+    ) -> None:
+        self.n_configurations = n_configurations
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+        self.lengths = lengths
+        self.random_state = random_state
+        self.normalize = normalize
+
+
 QUANT = defaults_of("quant")
 
 

@@ -15,6 +15,7 @@ mod scaling;
 mod sprocket;
 mod traits;
 mod windows;
+mod words;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -29,6 +30,7 @@ pub use self::rocket::{Padding, Rocket};
 pub(crate) use self::scaling::{Scaling, ScalingKind};
 pub use self::sprocket::{Selection, Sprocket};
 pub(crate) use self::traits::{Examples, Facts, Fitted, Job, Sample, Settings};
+pub use self::words::Words;
 
 /// Makes [`Method`], with a variant for each settings type.
 macro_rules! methods {
@@ -76,6 +78,8 @@ methods! {
     Quant,
     /// Fixed kernels on three views, pooled five ways and competing.
     Kgmtp,
+    /// Counts of words spelt from the Fourier coefficients of dilated windows.
+    Words,
 }
 
 impl Method {

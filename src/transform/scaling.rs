@@ -34,6 +34,8 @@ pub(crate) enum ScalingKind {
     /// KG-MTP's: standardised columns are clipped to three deviations. Any tallies among them are scaled as
     /// HYDRA's instead, and get a sixth of the variance.
     Clipped,
+    /// The columns are centred and keep their relative sizes, so rare words stay small.
+    Centred,
 }
 
 /// A fitted scaling: reshape, then (value - centre) x factor.
@@ -116,7 +118,7 @@ impl Scaling {
 
     fn reshape(&self, level: Level, row: &mut [f32]) {
         match self.kind {
-            ScalingKind::Standard => {}
+            ScalingKind::Standard | ScalingKind::Centred => {}
             ScalingKind::Sparse => take_roots(level, row),
             ScalingKind::Clipped => {
                 for run in &self.tallies {
@@ -262,6 +264,9 @@ impl Column {
         let deviation = (self.squares / cases).sqrt();
         if deviation <= CONSTANT * self.mean.abs() + 1e-30 {
             return 0.0;
+        }
+        if kind == ScalingKind::Centred {
+            return 1.0;
         }
         if kind != ScalingKind::Sparse {
             return deviation.recip();

@@ -5,7 +5,7 @@
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use sprocket_ts::ndarray::{Array, ShapeBuilder};
-use sprocket_ts::{Hydra, Method, MiniRocket, MultiRocket, Rocket, Sprocket};
+use sprocket_ts::{Hydra, Method, MiniRocket, MultiRocket, Rocket, Sprocket, Words};
 
 pub fn generator(seed: u64) -> ChaCha8Rng {
     ChaCha8Rng::seed_from_u64(seed)
@@ -29,6 +29,7 @@ fn made_small(method: Method) -> Method {
         Method::MiniRocket(_) => MiniRocket { n_kernels: 84 }.into(),
         Method::MultiRocket(_) => MultiRocket { n_kernels: 84 }.into(),
         Method::Hydra(_) => Hydra { n_groups: 2 }.into(),
+        Method::Words(_) => Words { n_configurations: 1 }.into(),
         other => other,
     }
 }

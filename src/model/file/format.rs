@@ -90,6 +90,7 @@ pub(super) enum Scaling {
     Relative,
     Sparse,
     Clipped,
+    Centred,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]

@@ -94,6 +94,7 @@ impl Recorded for ScalingKind {
             Self::Relative => format::Scaling::Relative,
             Self::Sparse => format::Scaling::Sparse,
             Self::Clipped => format::Scaling::Clipped,
+            Self::Centred => format::Scaling::Centred,
         }
     }
 
@@ -103,6 +104,7 @@ impl Recorded for ScalingKind {
             format::Scaling::Relative => Self::Relative,
             format::Scaling::Sparse => Self::Sparse,
             format::Scaling::Clipped => Self::Clipped,
+            format::Scaling::Centred => Self::Centred,
         })
     }
 }
