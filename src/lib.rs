@@ -55,7 +55,8 @@ pub use series::{Layout, Lengths, Source, Value};
 pub use simd::{Float, SimdLevel};
 pub use targets::{Label, Targets};
 pub use transform::{
-    Hydra, Kgmtp, Method, MiniRocket, MultiRocket, Padding, Quant, Rocket, Selection, Sprocket, Words,
+    Hydra, Kgmtp, Method, MiniRocket, MultiRocket, Padding, Quant, Rocket, Selection, Shapelets, Sprocket,
+    Words,
 };
 
 #[cfg(doctest)]

@@ -13,6 +13,7 @@ TRANSFORMERS = [
     st.Quant(),
     st.KGMTP(1860),
     st.Words(8),
+    st.Shapelets(70),
 ]
 # The transformers whose features do not depend on the seed.
 DRAWS_NOTHING = (st.Quant,)

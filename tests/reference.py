@@ -3,6 +3,7 @@
 import itertools
 
 import numpy as np
+import reference_shapelets
 import sprocket_ts as st
 from reference_kgmtp import kgmtp
 from reference_words import words
@@ -186,6 +187,7 @@ TWINS = {
     st.Quant: quant,
     st.KGMTP: kgmtp,
     st.Words: words,
+    st.Shapelets: reference_shapelets.shapelets,
 }
 
 
@@ -210,6 +212,8 @@ def scaled_features(member, train, X, regression=False):
         if not regression:
             known, new = known / known.mean(axis=0), new / known.mean(axis=0)
             known, new = known / known.mean(axis=1, keepdims=True), new / new.mean(axis=1, keepdims=True)
+    if kind == "Shapelets":
+        reference_shapelets.hide_self_matches(member.state_, known)
     return _standardised(known, new, sparse=kind == "Hydra")
 
 

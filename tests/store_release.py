@@ -29,6 +29,7 @@ def estimators():
         st.Hydra(2),
         st.Quant(),
         st.Words(2),
+        st.Shapelets(20),
         st.SprocketClassifier(8, selection="stratified", class_weight={"a": 2.0}),
         st.RocketClassifier(20, alphas=[0.1, 1.0]),
         st.MiniRocketClassifier(84, lengths="resample"),

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 SHAPES = [(1, 1), (1, 2), (1, 3), (1, 8), (1, 9), (1, 10), (1, 17), (1, 70), (2, 2), (5, 33), (14, 20)]
 METRICS = ["euclidean", "dtw", "wdtw", "adtw", "erp", "twe", "msm"]
 # The transformers that count comparisons, so that the last bit of an activation can make a feature jump.
-COUNTING = (st.Rocket, st.MiniRocket, st.MultiRocket, st.Hydra, st.KGMTP, st.Words)
+COUNTING = (st.Rocket, st.MiniRocket, st.MultiRocket, st.Hydra, st.KGMTP, st.Words, st.Shapelets)
 
 
 def assert_matches_reference(transformer, channels, length):

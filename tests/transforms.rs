@@ -9,7 +9,7 @@ use common::{generator, noise};
 use sprocket_ts::ndarray::{Array2, Array3, Axis, concatenate, s};
 use sprocket_ts::{
     Context, Error, Hydra, Kgmtp, Member, Method, Metric, MiniRocket, MultiRocket, Padding, Progress, Quant,
-    Rocket, Selection, SimdLevel, Sprocket, Transformer, Words,
+    Rocket, Selection, Shapelets, SimdLevel, Sprocket, Transformer, Words,
 };
 
 /// More cases than any vector has lanes, and not a whole number of vectors.
@@ -40,6 +40,7 @@ fn counting_methods() -> Vec<Method> {
         Kgmtp { n_features: 4000 }.into(),
         Hydra { n_groups: 38 }.into(),
         Words { n_configurations: 12 }.into(),
+        Shapelets { n_shapelets: 277 }.into(),
     ]
 }
 

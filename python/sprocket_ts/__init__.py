@@ -18,7 +18,7 @@ from ._named import (
     SprocketClassifier,
     SprocketRegressor,
 )
-from ._transformers import KGMTP, Hydra, MiniRocket, MultiRocket, Quant, Rocket, Sprocket, Words
+from ._transformers import KGMTP, Hydra, MiniRocket, MultiRocket, Quant, Rocket, Shapelets, Sprocket, Words
 
 __version__ = _VERSION
 __all__ = [
@@ -36,6 +36,7 @@ __all__ = [
     "QuantClassifier",
     "Rocket",
     "RocketClassifier",
+    "Shapelets",
     "Sprocket",
     "SprocketClassifier",
     "SprocketRegressor",

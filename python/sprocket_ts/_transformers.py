@@ -298,6 +298,39 @@ class Hydra(Transformer):
         self.normalize = normalize
 
 
+SHAPELETS = defaults_of("shapelets")
+
+
+@documented()
+class Shapelets(Transformer):
+    """Distances to random dilated shapelets, after RDST (arXiv:2109.13514).
+
+    Parameters
+    ----------
+    n_shapelets : int
+        Stretches of 11 points, cut from blends of training cases. Each gives three features.
+    """
+
+    _method = "shapelets"
+
+    def __init__(
+        self,
+        n_shapelets: int = SHAPELETS["n_shapelets"],
+        *,
+        n_jobs: int | None = -1,
+        verbose: bool = False,
+        lengths: str | None = None,
+        random_state: Seed = None,
+        normalize: bool = SHAPELETS["normalize"],
+    ) -> None:
+        self.n_shapelets = n_shapelets
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+        self.lengths = lengths
+        self.random_state = random_state
+        self.normalize = normalize
+
+
 WORDS = defaults_of("words")
 
 

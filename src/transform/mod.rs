@@ -12,6 +12,7 @@ mod quant;
 mod quantile;
 mod rocket;
 mod scaling;
+mod shapelets;
 mod sprocket;
 mod traits;
 mod windows;
@@ -28,6 +29,7 @@ pub use self::multirocket::MultiRocket;
 pub use self::quant::Quant;
 pub use self::rocket::{Padding, Rocket};
 pub(crate) use self::scaling::{Scaling, ScalingKind};
+pub use self::shapelets::Shapelets;
 pub use self::sprocket::{Selection, Sprocket};
 pub(crate) use self::traits::{Examples, Facts, Fitted, Job, Sample, Settings};
 pub use self::words::Words;
@@ -80,6 +82,8 @@ methods! {
     Kgmtp,
     /// Counts of words spelt from the Fourier coefficients of dilated windows.
     Words,
+    /// Distances to short stretches of blended training cases.
+    Shapelets,
 }
 
 impl Method {
