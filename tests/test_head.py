@@ -133,7 +133,8 @@ def test_regressors_are_their_features_under_scikit_learns_ridge(model):
     model = seeded(model).fit(X[:50], Y[:50])
     known, new = head_inputs(model, X[:50], X[50:])
     assert_allclose(model.predict(X[50:]), RidgeCV(ALPHAS).fit(known, Y[:50]).predict(new), atol=2e-3)
-    assert_allclose(seeded(model).fit(X[:50], Y[:50] * 1e-200).predict(X[50:]) * 1e200, model.predict(X[50:]))
+    in_a_tiny_unit = seeded(model).fit(X[:50], Y[:50] * 1e-200).predict(X[50:])
+    assert_allclose(in_a_tiny_unit * 1e200, model.predict(X[50:]), atol=1e-6)
 
 
 def test_repeats_and_the_unit_of_weights_change_nothing(ridge_classifier):

@@ -4,7 +4,7 @@ use std::fmt;
 
 use faer::prelude::ReborrowMut;
 use faer::{MatMut, MatRef};
-use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis, s};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut2, Axis, s};
 
 use super::matrix::{MULTIPLY_ADD, add_product, view};
 use crate::parallel::ranges;
@@ -25,6 +25,15 @@ pub struct Linear {
 impl Linear {
     /// The cases that are scored together.
     pub(crate) const CASES: usize = 32;
+
+    /// Rounds the coefficients to f32, which halves them in a file, unless their unit is beyond its range.
+    pub(crate) fn round_coefficients(&mut self) {
+        let largest = self.coefficients.fold(0.0, |largest: f64, value| largest.max(value.abs()));
+        let is_in_range = |row: ArrayView1<f64>| row.iter().any(|value| value.abs() > 1e-25);
+        if largest < 1e35 && self.coefficients.rows().into_iter().all(is_in_range) {
+            self.coefficients.mapv_inplace(|value| f64::from(value as f32));
+        }
+    }
 
     /// Writes the scores of `features`, whose rows are contiguous, to `out`, which is in standard layout.
     pub(crate) fn score(

@@ -62,11 +62,13 @@ pub(super) fn accumulator(accumulator: &Accumulator) -> Vec<u8> {
 }
 
 fn save_linear(Linear { coefficients, intercepts }: &Linear, arrays: &mut Arrays) {
-    arrays.put(
-        "coefficients",
-        coefficients.shape(),
-        coefficients.as_slice().expect("the layout is standard"),
-    );
+    let wide = coefficients.as_slice().expect("the layout is standard");
+    let narrow: Vec<_> = wide.iter().map(|&value| value as f32).collect();
+    if narrow.iter().zip(wide).all(|(&narrow, &wide)| f64::from(narrow) == wide) {
+        arrays.put("coefficients", coefficients.shape(), &narrow);
+    } else {
+        arrays.put("coefficients", coefficients.shape(), wide);
+    }
     arrays.put("intercepts", intercepts.shape(), &intercepts.to_vec());
 }
 
