@@ -1,87 +1,28 @@
 """Any transforms under one ridge head."""
 
 from collections.abc import Sequence
-from typing import Any, Self
 
-from sklearn.base import clone
-from sklearn.pipeline import make_pipeline
-
+from ._composite import Composite
 from ._defaults import ENSEMBLE_MEMBERS, MAX_MEMORY
 from ._docstrings import documented
 from ._errors import bad_parameter
-from ._models import Classifier, Model, Regressor
-from ._runtime import Seed, draw_seed
+from ._models import Classifier, Regressor
+from ._runtime import Seed
 from ._targets import ClassWeight
-from ._transformer_base import Transformer, from_member
+from ._transformer_base import Transformer
 
 
-class _Ensemble(Model):
-    """A model whose members are given as transformers, with parameters that can be set by name."""
-
-    transforms: Transformer | Sequence[Transformer] | None
+class _Ensemble(Composite):
     shares: Sequence[float] | None
-
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The parameters, with each member's as ``name__parameter`` if `deep`."""
-        params: dict[str, Any] = super().get_params(deep)
-        if deep:
-            for name, member in self._by_name().items():
-                for key, value in member.get_params().items():
-                    params[f"{name}__{key}"] = value
-        return params
-
-    def set_params(self, **params: Any) -> Self:
-        """Sets parameters. Changing a member's replaces `transforms` by a list of changed copies."""
-        self.transforms = params.pop("transforms", self.transforms)
-        members = self._by_name()
-        own_params = {}
-        for key, value in params.items():
-            name, _, member_key = key.partition("__")
-            if name not in members or not member_key:
-                own_params[key] = value
-                continue
-            current = members[name].get_params()
-            if member_key not in current or current[member_key] is not value:
-                members[name] = clone(members[name]).set_params(**{member_key: value})
-                self.transforms = list(members.values())
-        super().set_params(**own_params)
-        return self
-
-    def _listed(self) -> list[Any]:
-        """`transforms` as a list, whatever it holds."""
-        if self.transforms is None:
-            return [from_member(member) for member in ENSEMBLE_MEMBERS]
-        if isinstance(self.transforms, list | tuple):
-            return list(self.transforms)
-        return [self.transforms]
-
-    def _by_name(self) -> dict[str, Transformer]:
-        """The members, or nothing if `transforms` is unusable, which only `fit` may refuse."""
-        members = self._listed()
-        if not members or not all(isinstance(member, Transformer) for member in members):
-            return {}
-        return dict(make_pipeline(*members).steps)
+    _default_members = ENSEMBLE_MEMBERS
 
     def _listed_shares(self, count: int) -> list[float | None]:
         if self.shares is None:
-            return [None] * count
+            return super()._listed_shares(count)
         is_list = hasattr(self.shares, "__len__") and not isinstance(self.shares, dict | str)
         if not is_list or len(self.shares) != count:
             raise bad_parameter("shares", f"a list of {count} numbers, one for each member", self.shares)
         return list(self.shares)
-
-    def _members(self) -> dict[str, Any]:
-        transformers = list(self._by_name().values())
-        if not transformers:
-            raise bad_parameter("transforms", "None, or one or more of our transformers", self.transforms)
-        shares = self._listed_shares(len(transformers))
-        members = []
-        for transformer, share in zip(transformers, shares, strict=True):
-            seed = None
-            if transformer.random_state is not None:
-                seed = draw_seed(transformer.random_state)
-            members.append(transformer._member(seed, share))
-        return {"members": members, "shrink": self.transforms is None}
 
 
 @documented()
