@@ -4,6 +4,7 @@ from importlib import import_module as _import_module
 from types import ModuleType as _ModuleType
 
 from ._baselines import NearestNeighborClassifier, QuantClassifier
+from ._committee import CommitteeClassifier, CommitteeRegressor
 from ._core import VERSION as _VERSION
 from ._core import simd_level
 from ._distances import distance, pairwise_distances
@@ -23,6 +24,8 @@ from ._transformers import KGMTP, Hydra, MiniRocket, MultiRocket, Quant, Rocket,
 __version__ = _VERSION
 __all__ = [
     "KGMTP",
+    "CommitteeClassifier",
+    "CommitteeRegressor",
     "EnsembleClassifier",
     "EnsembleRegressor",
     "Hydra",

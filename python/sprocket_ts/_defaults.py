@@ -12,6 +12,12 @@ METRIC: str = _DEFAULTS["metric"]["name"]
 # Each distance's parameters, by its name.
 METRIC_PARAMETERS = {metric["name"]: metric["parameters"] for metric in _DEFAULTS["metrics"]}
 ENSEMBLE_MEMBERS: list[dict[str, Any]] = _DEFAULTS["ensemble"]
+COMMITTEE_MEMBERS: list[dict[str, Any]] = _DEFAULTS["committee"]
+# The head that each transform has in a committee, by the transform's name.
+COMMITTEE_HEADS: dict[str, dict[str, Any]] = {
+    next(iter(member["method"])): head
+    for member, head in zip(_DEFAULTS["members"], _DEFAULTS["heads"], strict=True)
+}
 
 
 def defaults_of(method: str) -> dict[str, Any]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from . import _core
 from ._base import NativeEstimator
+from ._committee import CommitteeClassifier, CommitteeRegressor
 from ._ensemble import EnsembleClassifier, EnsembleRegressor
 from ._errors import InputError, bad_parameter
 from ._input import Array
@@ -85,21 +86,26 @@ def load(path: str | PathLike[str]) -> Any:
 
 
 def _unfitted_model(facts: dict[str, Any], saved_as: Any) -> Model:
-    """The model with a file's recipe: a named one if there is one, unless it was saved as an ensemble."""
+    """The model with a file's recipe: a named one if there is one, unless it was saved as another."""
     recipe = facts["recipe"]
     is_classifier = bool(facts["classes"])
     members = [from_member(member) for member in recipe["members"]]
     arguments = _head_arguments(recipe, is_classifier)
 
     ensemble = EnsembleClassifier if is_classifier else EnsembleRegressor
+    committee = CommitteeClassifier if is_classifier else CommitteeRegressor
     named = named_models(Classifier if is_classifier else Regressor)
     method = members[0]._method
-    if len(members) == 1 and method in named and saved_as != ensemble.__name__:
+    if len(members) == 1 and method in named and saved_as not in (ensemble.__name__, committee.__name__):
         known = named[method]._get_param_names()
         given = members[0].get_params() | arguments
         model = named[method](**{name: given[name] for name in known})
         if model._members().get("heads", []) == recipe["heads"]:
             return model
+
+    one_head_each = [[place] for place in range(len(members))]
+    if [head["members"] for head in recipe["heads"]] == one_head_each:
+        return committee(members, **arguments)
 
     shares = [member["share"] for member in recipe["members"]]
     if any(share is not None for share in shares):

@@ -5,6 +5,7 @@
 //! ```
 
 mod calibrate;
+mod committee;
 pub mod distributed;
 mod features;
 mod file;

@@ -31,6 +31,8 @@ pub(super) fn defaults() -> String {
     let members: Vec<Member> = Method::defaults().into_iter().map(Member::from).collect();
     let defaults = serde_json::json!({
         "members": members,
+        "heads": Recipe::committee_of(members.clone()).heads,
+        "committee": Recipe::committee().members,
         "ensemble": Recipe::default().members,
         "metric": Metric::default(),
         "metrics": Metric::ALL,

@@ -136,7 +136,7 @@ impl FittedState {
             }),
             Saved::Model(model) => json!({
                 "layout": first.layout(), "metadata": model.metadata, "recipe": model.recipe(),
-                "ignored_channels": model.ignored_channels(),
+                "ignored_channels": model.ignored_channels(), "vote_weights": model.vote_weights(),
                 "classes": model.classes(), "alpha": model.first_ridge().map(|(_, alpha)| alpha), "width": model.width(),
             }),
         }
