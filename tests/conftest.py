@@ -18,6 +18,7 @@ TRANSFORMERS = [
 # The transformers whose features do not depend on the seed.
 DRAWS_NOTHING = (st.Quant,)
 MEMBERS = [st.MultiRocket(168), st.Hydra(8), st.Sprocket(40)]
+COMMITTEE_MEMBERS = [st.Hydra(8), st.Sprocket(24), st.Quant()]
 RIDGE_CLASSIFIERS = [
     st.SprocketClassifier(64),
     st.RocketClassifier(200),
@@ -27,7 +28,8 @@ RIDGE_CLASSIFIERS = [
     st.EnsembleClassifier(MEMBERS),
 ]
 REGRESSORS = [st.SprocketRegressor(64), st.EnsembleRegressor(MEMBERS)]
-SAVED = [*TRANSFORMERS, *RIDGE_CLASSIFIERS, st.QuantClassifier(), *REGRESSORS]
+COMMITTEES = [st.CommitteeClassifier(COMMITTEE_MEMBERS), st.CommitteeRegressor(COMMITTEE_MEMBERS)]
+SAVED = [*TRANSFORMERS, *RIDGE_CLASSIFIERS, st.QuantClassifier(), *REGRESSORS, *COMMITTEES]
 ESTIMATORS = [*SAVED, st.NearestNeighborClassifier()]
 
 

@@ -10,6 +10,7 @@ from sklearn.base import clone, is_classifier
 from sprocket_ts._errors import InputWarning
 
 _MEMBERS = [st.MultiRocket(168), st.Hydra(4), st.Sprocket(24)]
+_VOTERS = [st.MiniRocket(420), st.Hydra(4), st.Quant()]
 CLASSIFIERS = [
     st.SprocketClassifier(48),
     st.RocketClassifier(150),
@@ -18,8 +19,9 @@ CLASSIFIERS = [
     st.HydraClassifier(8),
     st.EnsembleClassifier(_MEMBERS),
     st.QuantClassifier(),
+    st.CommitteeClassifier(_VOTERS),
 ]
-REGRESSORS = [st.SprocketRegressor(48), st.EnsembleRegressor(_MEMBERS)]
+REGRESSORS = [st.SprocketRegressor(48), st.EnsembleRegressor(_MEMBERS), st.CommitteeRegressor(_VOTERS)]
 # A fit of this many cases, with fewer features, holds only a sample of them.
 STREAMED_CASES = 9_000
 

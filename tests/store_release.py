@@ -40,6 +40,8 @@ def estimators():
         st.EnsembleRegressor([st.Hydra(2), st.Quant(normalize=True)]),
         st.QuantClassifier(),
         st.NearestNeighborClassifier("msm", 2, 3, {"c": 0.5}),
+        st.CommitteeClassifier([st.Hydra(2), st.Quant()]),
+        st.CommitteeRegressor([st.Hydra(2), st.Quant()]),
     ]
 
 

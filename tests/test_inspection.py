@@ -29,6 +29,8 @@ def planted(cases, seed):
         st.EnsembleClassifier(),
         st.SprocketRegressor(),
         st.EnsembleRegressor(),
+        st.CommitteeClassifier(),
+        st.CommitteeRegressor(),
         st.QuantClassifier(),
         st.NearestNeighborClassifier(),
     ],
