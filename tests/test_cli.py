@@ -110,6 +110,7 @@ def test_columns_are_matched_by_name_in_any_dialect(command):
         ("multirocket", st.MultiRocketClassifier(random_state=0)),
         ("hydra", st.HydraClassifier(random_state=0)),
         ("ensemble", st.EnsembleClassifier(random_state=0)),
+        ("committee", st.CommitteeClassifier(random_state=0)),
         ("quant", st.QuantClassifier(random_state=0)),
         ("nearest", st.NearestNeighborClassifier()),
     ],

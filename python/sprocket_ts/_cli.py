@@ -18,6 +18,7 @@ from ._baselines import NearestNeighborClassifier
 from ._cli_data import Data, read_data
 from ._cli_errors import OPTIONS, CommandError, one_line
 from ._cli_report import as_text, measure_classes, measure_values, print_classes, print_values
+from ._committee import CommitteeClassifier, CommitteeRegressor
 from ._ensemble import EnsembleClassifier, EnsembleRegressor
 from ._files import load
 from ._models import Classifier, Model
@@ -26,7 +27,11 @@ from ._transformer_base import transformer_class
 from .datasets import make_cbf
 
 # The choices of --model: those that can be saved, and all.
-_SAVED: dict[str, Any] = {**named_models(Classifier), "ensemble": EnsembleClassifier}
+_SAVED: dict[str, Any] = {
+    "committee": CommitteeClassifier,
+    "ensemble": EnsembleClassifier,
+    **named_models(Classifier),
+}
 _MODELS = {**_SAVED, "nearest": NearestNeighborClassifier}
 
 _DATA_HELP = "a .ts, ARFF or UCR file, or a long CSV"
@@ -89,7 +94,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def _add_model_options(command: argparse.ArgumentParser, models: list[str]) -> None:
     group = command.add_argument_group("the model")
-    group.add_argument("--model", choices=models, default="sprocket", help="default: sprocket")
+    group.add_argument("--model", choices=models, default="committee", help="default: committee")
     group.add_argument("--regression", action="store_true", help="take the labels as numbers to predict")
     group.add_argument("--seed", type=int, default=0, help="default: 0")
     group.add_argument("--lengths", choices=["own", "pad", "resample"], help="accept series of any length")
@@ -139,6 +144,8 @@ def _new_model(name: str, regression: bool) -> Any:
         return _MODELS[name]()
     if name in ("quant", "nearest"):
         raise CommandError(f"the targets are real numbers, and --model {name} only classifies")
+    if name == "committee":
+        return CommitteeRegressor()
     if name == "ensemble":
         return EnsembleRegressor()
     return EnsembleRegressor(transformer_class(name)())
