@@ -25,6 +25,7 @@ def aeon_mr_hydra(random_state):
 
 
 MODELS = {
+    "committee": st.CommitteeClassifier,
     "ensemble": st.EnsembleClassifier,
     "sprocket": st.SprocketClassifier,
     "multirocket": st.MultiRocketClassifier,
@@ -34,6 +35,7 @@ MODELS = {
     "quant": st.QuantClassifier,
     "nearest": lambda random_state: st.NearestNeighborClassifier(),
     "aeon": aeon_mr_hydra,
+    "committee-regressor": st.CommitteeRegressor,
     "sprocket-regressor": st.SprocketRegressor,
     "ensemble-regressor": st.EnsembleRegressor,
 }
