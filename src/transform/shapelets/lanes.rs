@@ -56,14 +56,14 @@ impl Lanes {
         let energy: S::f32s = load(simd, &self.energies, first);
         for run in 0..BLOCK / RUN {
             let products = self.products(simd, first, block, run * RUN);
-            for offset in 0..RUN {
+            for (offset, &product) in products.iter().enumerate() {
                 let place = run * RUN + offset;
                 let energies = energy + block.energies[place];
                 if NORMALIZED {
-                    distances[place] += energies + products[offset] * block.scales[place];
+                    distances[place] += energies + product * block.scales[place];
                 } else {
                     let gap = mean - block.means[place];
-                    distances[place] += energies + products[offset] + gap * gap * TAPS as f32;
+                    distances[place] += energies + product + gap * gap * TAPS as f32;
                 }
             }
         }
