@@ -4,11 +4,14 @@ from functools import partial
 
 import numpy as np
 import sprocket_ts as st
+import torch
 from aeon.classification.convolution_based import MultiRocketHydraClassifier
 from aeon.classification.dictionary_based._weasel_v2 import WEASELTransformerV2
 from aeon.classification.interval_based import QUANTClassifier
 from aeon.transformations.collection.shapelet_based import RandomDilatedShapeletTransform
 from harness import row, seconds, table, times, walks
+
+torch.set_num_threads(1)
 
 CASES = 40
 LENGTHS = [60, 300]
