@@ -76,7 +76,7 @@ def test_a_long_table_gives_what_python_gives(command):
     (X, cases), (new, new_cases) = (
         st.from_long(long_table(seed), id="id", time="time", channels=["ax", "ay"]) for seed in (0, 1)
     )
-    model = st.SprocketClassifier(random_state=0).fit(X, cases.label)
+    model = st.CommitteeClassifier(random_state=0).fit(X, cases.label)
     assert list(found) == ["id", "label", *(f"p_{label}" for label in model.classes_)]
     assert found.id.tolist() == new_cases.id.replace("@x", "'@x").tolist()
     assert found.label.tolist() == [label.replace("=", "'=") for label in model.predict(new)]
