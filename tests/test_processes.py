@@ -147,7 +147,7 @@ def test_the_workers_of_joblib_share_the_cores(backend):
 def test_the_inner_limit_of_joblib_is_respected():
     for limit in (1, 2):
         with joblib.parallel_config("loky", inner_max_num_threads=limit):
-            assert threads_in_workers(2) == {min(limit, _core.default_threads())}
+            assert threads_in_workers(2) == {min(limit, joblib.cpu_count())}
 
 
 @posix
