@@ -13,7 +13,6 @@ from conftest import DRAWS_NOTHING, output, seeded, waves
 from numpy.testing import assert_array_equal
 from sklearn.base import clone
 from sklearn.model_selection import cross_val_predict
-from sprocket_ts import _core
 from sprocket_ts._runtime import count_threads
 from threadpoolctl import threadpool_limits
 
