@@ -214,7 +214,36 @@ def scaled_features(member, train, X, regression=False):
             known, new = known / known.mean(axis=1, keepdims=True), new / new.mean(axis=1, keepdims=True)
     if kind == "Shapelets":
         reference_shapelets.hide_self_matches(member.state_, known)
+    if kind == "KGMTP":
+        return _clipped(known, new, _tally_columns(member.state_))
+    if kind == "Words":
+        return _centred(known, new)
     return _standardised(known, new, sparse=kind == "Hydra")
+
+
+def _tally_columns(state):
+    """Whether each of KG-MTP's columns is a tally. A part has five statistics a bias, then tallies."""
+    parts = [np.repeat([False, True], [5 * 62 * biases, 2 * 62]) for biases in state["bias_counts"]]
+    return np.concatenate(parts)
+
+
+def _clipped(known, new, is_tally):
+    """Tallies as HYDRA's, with a sixth of the variance. The rest are held to three deviations."""
+    tallies = _standardised(known[:, is_tally], new[:, is_tally], sparse=True)
+    pooled = _standardised(known[:, ~is_tally], new[:, ~is_tally], sparse=False)
+    limit = 3 * pooled[0].std(axis=0).max()
+    blocks = [np.empty_like(known), np.empty_like(new)]
+    for block, its_tallies, its_pooled in zip(blocks, tallies, pooled, strict=True):
+        block[:, is_tally] = np.sqrt(1 / 6) * its_tallies
+        block[:, ~is_tally] = np.sqrt(5 / 6) * its_pooled.clip(-limit, limit)
+    return blocks
+
+
+def _centred(known, new):
+    """The columns keep their relative sizes. One that is constant in training says nothing."""
+    factors = np.full(known.shape[1], 1 / np.sqrt(known.var(axis=0).sum()))
+    factors[np.ptp(known, axis=0) == 0] = 0
+    return [(block - known.mean(axis=0)) * factors for block in (known, new)]
 
 
 def _standardised(known, new, sparse):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import reference
 import sprocket_ts as st
-from conftest import seeded, waves
+from conftest import name_of, seeded, waves
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax, softmax
@@ -135,6 +135,16 @@ def test_regressors_are_their_features_under_scikit_learns_ridge(model):
     assert_allclose(model.predict(X[50:]), RidgeCV(ALPHAS).fit(known, Y[:50]).predict(new), atol=2e-3)
     in_a_tiny_unit = seeded(model).fit(X[:50], Y[:50] * 1e-200).predict(X[50:])
     assert_allclose(in_a_tiny_unit * 1e200, model.predict(X[50:]), atol=1e-6)
+
+
+@pytest.mark.parametrize("member", [st.KGMTP(1860), st.Words(8), st.Shapelets(70)], ids=name_of)
+def test_each_scaling_gives_the_head_what_its_twin_does(member):
+    X, y = waves(70, noise=1.2)
+    X[60:] *= 2  # so that many features are past the limit of clipping
+    model = seeded(st.EnsembleClassifier(member, alphas=[0.1])).fit(X[:50], y[:50])
+    known, new = head_inputs(model, X[:50], X[50:])
+    theirs = RidgeClassifierCV([0.1]).fit(known, y[:50])
+    assert_allclose(model._plain_scores(X[50:]), theirs.decision_function(new), atol=1e-4)
 
 
 def test_repeats_and_the_unit_of_weights_change_nothing(ridge_classifier):
