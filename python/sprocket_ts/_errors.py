@@ -137,7 +137,10 @@ class Wording:
         "add_case_axis": "series are (cases, channels, length), and one series x is x[None]",
         "accept_any_length": ('check the window size, or fit with lengths="own" to accept any length'),
         "raise_memory": "raise max_memory (in bytes)",
-        "raise_memory_or_shrink": "raise max_memory (in bytes), or lower n_kernels (n_groups for HYDRA)",
+        "raise_memory_or_shrink": (
+            "raise max_memory (in bytes), or lower a transform's size: "
+            "n_kernels, n_groups, n_features, n_shapelets or n_configurations"
+        ),
         "decimal_comma": "if ',' is the decimal mark, pass decimal=\",\"",
         "decimal_point": "if '.' is the decimal mark, pass decimal=\".\"",
         "space_separator": (
