@@ -3,14 +3,17 @@
 import pandas as pd
 import pytest
 import sprocket_ts as st
-from conftest import waves
+from conftest import name_of, waves
 from numpy.testing import assert_array_equal
+from sklearn.base import clone
 
 KINDS = {
     "Classifier": st.HydraClassifier(8),
     "Regressor": st.SprocketRegressor(16),
     "Transformer": st.MiniRocket(84),
 }
+VOTERS = [st.Hydra(2), st.Quant()]
+COMMITTEES = {"Classifier": st.CommitteeClassifier(VOTERS), "Regressor": st.CommitteeRegressor(VOTERS)}
 pytestmark = pytest.mark.filterwarnings("ignore")
 
 
@@ -35,14 +38,24 @@ def test_sktimes_checks(kind):
     assert_all_passed(check_estimator(getattr(st.sktime, kind), verbose=False), 40)
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_wrappers_give_the_estimators_own_results(kind):
+@pytest.mark.parametrize("kind", COMMITTEES)
+def test_a_wrapped_committee_passes_both_libraries_checks(kind):
+    from aeon.testing.estimator_checking import check_estimator as check_in_aeon
+    from sktime.utils.estimator_checks import check_estimator as check_in_sktime
+
+    assert_all_passed(check_in_aeon(getattr(st.aeon, kind)(COMMITTEES[kind])), 15)
+    assert_all_passed(check_in_sktime(getattr(st.sktime, kind)(COMMITTEES[kind]), verbose=False), 30)
+
+
+@pytest.mark.parametrize(("kind", "wrapped"), [*KINDS.items(), *COMMITTEES.items()], ids=name_of)
+def test_wrappers_give_the_estimators_own_results(kind, wrapped):
     X, y = waves()
-    cases, y = [x[:, : 30 + case % 9] for case, x in enumerate(X)], y / 2 if kind == "Regressor" else y
+    cases = [x[:, : 30 + case % 9] for case, x in enumerate(X)]
+    if kind == "Regressor":
+        y = y / 2
     method = {"Classifier": "predict_proba", "Regressor": "predict", "Transformer": "transform"}[kind]
-    expected = getattr(
-        type(KINDS[kind])(**{**KINDS[kind].get_params(), "random_state": 1}).fit(cases, y), method
-    )(cases)
+    alone = clone(wrapped).set_params(random_state=1).fit(cases, y)
+    expected = getattr(alone, method)(cases)
     for library, given in ((st.aeon, cases), (st.sktime, [pd.DataFrame(case.T) for case in cases])):
-        wrapper = getattr(library, kind)(KINDS[kind], random_state=1).fit(given, y)
+        wrapper = getattr(library, kind)(wrapped, random_state=1).fit(given, y)
         assert_array_equal(getattr(wrapper, method)(given), expected)

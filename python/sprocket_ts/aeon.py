@@ -1,4 +1,4 @@
-"""Our estimators as aeon's: ``Classifier(EnsembleClassifier())`` is an aeon classifier."""
+"""Our estimators as aeon's: ``Classifier(CommitteeClassifier())`` is an aeon classifier."""
 
 from typing import Any, ClassVar
 

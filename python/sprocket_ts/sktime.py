@@ -1,4 +1,4 @@
-"""Our estimators as sktime's: ``Classifier(EnsembleClassifier())`` is an sktime classifier."""
+"""Our estimators as sktime's: ``Classifier(CommitteeClassifier())`` is an sktime classifier."""
 
 from typing import Any, ClassVar
 
