@@ -72,6 +72,22 @@ def test_no_series_is_in_a_file_or_a_pickle(model, tmp_path):
     assert best_correlation(pickle.dumps(fitted), X) < RECOGNISABLE
 
 
+def test_no_series_is_in_the_file_of_the_default_committee(tmp_path):
+    X = noise(12)
+    fit_here(st.CommitteeClassifier(), X, np.arange(12) % 2).save(tmp_path / "model")
+    assert best_correlation((tmp_path / "model").read_bytes(), X) < RECOGNISABLE
+
+
+@pytest.mark.parametrize("y", [[0, 1], [0] * 9 + [1, 1, 2]], ids=["two cases", "tiny classes"])
+def test_no_shapelet_is_a_stretch_of_a_training_series(y):
+    X = noise(len(y))
+    state = fit_here(st.CommitteeClassifier(st.Shapelets(200)), X, y).transforms_[0].state_
+    for dilation, points in zip(state["dilations"].tolist(), state["points"], strict=True):
+        stretches = sliding_window_view(X[:, 0], 10 * dilation + 1, axis=1)[..., ::dilation]
+        correlations = unit_rows(points.T) @ unit_rows(stretches.reshape(-1, 11)).T
+        assert correlations.max() < 0.999
+
+
 def test_random_selection_keeps_series_that_this_search_finds():
     X = noise(12)
     fitted = st.Sprocket(20, selection="random", random_state=0).fit(X)

@@ -171,6 +171,8 @@ with multiprocessing.get_context("fork").Pool(2) as pool:
         "st.pairwise_distances([long[0, :9], long[0]], [long[1]] * 17, n_jobs=2)",
         "st.NearestNeighborClassifier().fit(long, [0, 1]).predict(long[:, ::-1])",
         "st.Sprocket(32, window=None, n_prototypes=1, n_jobs=2).fit_transform(long)",
+        "st.CommitteeClassifier().fit(X, y).predict(endless)",
+        "st.CommitteeRegressor(st.Quant()).fit(long.reshape(-1, 16), long.reshape(-1, 16))",
     ],
 )
 def test_ctrl_c_stops_a_job_of_many_minutes(call):
