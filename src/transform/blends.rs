@@ -10,7 +10,7 @@ use super::Examples;
 use crate::groups::Groups;
 use crate::kinship::{Kinship, Stretch, squared_distance};
 use crate::parallel::evenly_spread;
-use crate::series::{Prepared, Spread, Subset};
+use crate::series::{Batch, Prepared, Spread, Subset};
 use crate::{Context, Result};
 
 /// The fewest distinct cases in a blend.
@@ -43,27 +43,25 @@ impl Blend {
 
     /// Adds its channels, at the layout's length, to `out`.
     pub(super) fn add_to(&self, out: &mut [&mut [f32]], series: Prepared, context: &Context) -> Result<()> {
-        let mut spreads = vec![Vec::new(); out.len()];
-        for ingredient in &self.ingredients {
-            let batch = series.batch(&[ingredient.case], 0, context)?;
-            for (channel, spreads) in spreads.iter_mut().enumerate() {
-                let values: Vec<_> = batch.series(0, channel).iter().map(|&value| f64::from(value)).collect();
-                spreads.push(Spread::of(&values));
-            }
-        }
-        let limits: Vec<_> = spreads.iter().map(|spreads| LOUDEST * self.median_deviation(spreads)).collect();
-        for (index, &Ingredient { case, weight }) in self.ingredients.iter().enumerate() {
-            let batch = series.batch(&[case], 0, context)?;
-            for (channel, out) in out.iter_mut().enumerate() {
-                let Spread { mean, deviation, .. } = spreads[channel][index];
-                let damping =
-                    if deviation > limits[channel] { 1.0 - limits[channel] / deviation } else { 0.0 };
-                for (sum, value) in out.iter_mut().zip(batch.series(0, channel)) {
-                    *sum += weight * (value - damping as f32 * (value - mean as f32));
-                }
-            }
+        let cases: Vec<_> = self.ingredients.iter().map(|ingredient| ingredient.case).collect();
+        let batch = series.batch(&cases, 0, context)?;
+        for (channel, out) in out.iter_mut().enumerate() {
+            self.add_channel(&batch, channel, out);
         }
         Ok(())
+    }
+
+    /// `batch` has a case for each ingredient.
+    fn add_channel(&self, batch: &Batch, channel: usize, out: &mut [f32]) {
+        let spreads: Vec<_> = (0..batch.cases).map(|index| spread_of(batch.series(index, channel))).collect();
+        let limit = LOUDEST * self.median_deviation(&spreads);
+        for (index, ingredient) in self.ingredients.iter().enumerate() {
+            let Spread { mean, deviation, .. } = spreads[index];
+            let damping = if deviation > limit { 1.0 - limit / deviation } else { 0.0 };
+            for (sum, value) in out.iter_mut().zip(batch.series(index, channel)) {
+                *sum += ingredient.weight * (value - damping as f32 * (value - mean as f32));
+            }
+        }
     }
 
     /// The weighted median of the deviations in `spreads`, which has one for each ingredient.
@@ -79,6 +77,11 @@ impl Blend {
         }
         0.0
     }
+}
+
+fn spread_of(values: &[f32]) -> Spread {
+    let values: Vec<_> = values.iter().map(|&value| f64::from(value)).collect();
+    Spread::of(&values)
 }
 
 /// At least one blend. With too few distinct examples to make any, it is flat.
