@@ -8,6 +8,7 @@ mod hydra;
 mod kgmtp;
 mod minirocket;
 mod multirocket;
+mod origins;
 mod quant;
 mod quantile;
 mod rocket;

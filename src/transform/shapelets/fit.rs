@@ -4,16 +4,16 @@ use std::ops::Range;
 
 use fearless_simd::{Simd, dispatch, prelude::*};
 
-use super::lanes::{Comparison, Lanes, copy_window, load_windows};
-use super::origins::Origins;
-use super::windows::{BLOCK, Windows};
+use super::lanes::{Comparison, Lanes};
+use super::select::quantiles;
+use super::windows::{Window, Windows};
 use super::{FittedShapelets, GROUP, MAX_CHANNELS, Points, Reading, TAPS};
 use crate::kernel::Channels;
 use crate::random::{Purpose, Random};
 use crate::series::{Batch, Extension, Prepared};
 use crate::transform::Examples;
 use crate::transform::blends::{Blend, blends};
-use crate::transform::quantile::{locate, sort};
+use crate::transform::origins::Origins;
 use crate::{Context, Result};
 
 /// The chance that a group is z-normalised.
@@ -45,8 +45,9 @@ impl FittedShapelets {
             thresholds.push(group.thresholds);
         }
         let readings = draws.groups.iter().map(|group| group.reading).collect();
-        let origins = draws.origins(count, &blends, examples.sample.numbers);
-        Ok(Self { count, readings, channels: draws.channels, lanes, thresholds, origins })
+        let origins = Origins::new(&blends, examples.sample.numbers);
+        let blends = draws.shapelets().take(count).map(|shapelet| shapelet.blend as u32).collect();
+        Ok(Self { count, readings, channels: draws.channels, lanes, thresholds, blends, origins })
     }
 }
 
@@ -132,16 +133,10 @@ impl Draws {
         let start = blended.margin + group.shapelets[lane].place;
         let cuts = &mut cuts[self.channels.channel_kernels(index..index + 1)];
         for (points, &channel) in cuts.iter_mut().zip(self.channels.of(index)) {
-            copy_window(&blended.padded(0, channel as usize)[start..], group.reading, points, lane);
-        }
-    }
-
-    /// The origins of the first `count` shapelets. `numbers` are the examples' places in the training set.
-    fn origins(&self, count: usize, blends: &[Blend], numbers: &[usize]) -> Origins {
-        let cases_of = |blend: &Blend| blend.ingredients.iter().map(|own| numbers[own.case] as u32).collect();
-        Origins {
-            cases: blends.iter().map(cases_of).collect(),
-            blends: self.shapelets().take(count).map(|shapelet| shapelet.blend as u32).collect(),
+            let window = &blended.padded(0, channel as usize)[start..];
+            for (tap, row) in points.iter_mut().enumerate() {
+                row[lane] = window[tap * group.reading.dilation];
+            }
         }
     }
 }
@@ -172,10 +167,8 @@ impl GroupDraw {
         let mut lanes = Vec::with_capacity(cuts.len());
         for cut in cuts {
             let mut points = *cut;
-            for first in (0..GROUP).step_by(S::f32s::LEN) {
-                for (row, point) in points.iter_mut().zip(load_windows(simd, cut, first, self.reading)) {
-                    point.store_slice(&mut row[first..][..S::f32s::LEN]);
-                }
+            if self.reading.normalized {
+                normalize(simd, &mut points);
             }
             lanes.push(Lanes::new(&points));
         }
@@ -192,23 +185,23 @@ impl GroupDraw {
         }
 
         let places = self.reading.places(example.length);
-        let mut thresholds = [0.0; GROUP];
-        let mut distances = vec![S::f32s::splat(simd, 0.0); places.next_multiple_of(BLOCK)];
-        for first in (0..GROUP).step_by(S::f32s::LEN) {
-            let comparison = Comparison { reading: self.reading, lanes, windows: &windows, first };
-            for (block, distances) in distances.as_chunks_mut().0.iter_mut().enumerate() {
-                comparison.write_distances(simd, block, distances);
-            }
-            sort::<S>(&mut distances[..places]);
-            for lane in 0..S::f32s::LEN {
-                let position = locate(self.shapelets[first + lane].quantile, places);
-                let below = distances[position.below][lane];
-                let above = distances[position.above][lane];
-                let quantile = below + (above - below) * position.fraction;
-                let energy: f32 = lanes.iter().map(|lanes| lanes.energy(first + lane)).sum();
-                thresholds[first + lane] = quantile - ROUNDING * (quantile + energy);
-            }
+        let comparison = Comparison { reading: self.reading, places, lanes, windows: &windows };
+        let mut distances = Vec::new();
+        comparison.write_distances(simd, &mut distances, |_| ());
+        let wanted = self.shapelets.each_ref().map(|shapelet| shapelet.quantile);
+        let found = quantiles(simd, &distances[..places], &wanted);
+        *(found - (found + comparison.energies(simd)) * ROUNDING)
+    }
+}
+
+/// Z-normalises each shapelet of a group.
+#[inline(always)]
+fn normalize<S: Simd>(simd: S, points: &mut Points) {
+    for first in (0..GROUP).step_by(S::f32s::LEN) {
+        let mut shapelets = Window::load(simd, &points.as_flattened()[first..], GROUP);
+        shapelets.normalize(simd);
+        for (row, point) in points.iter_mut().zip(shapelets.centred) {
+            point.store_slice(&mut row[first..][..S::f32s::LEN]);
         }
-        thresholds
     }
 }

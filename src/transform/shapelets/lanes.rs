@@ -1,28 +1,31 @@
 //! The distances of a group's shapelets from the windows of a series, with one shapelet in each lane.
 //!
 //! With a shapelet s and a window w each less its mean, their squared distance is
-//! |s|² + |w|² - 2 s·w + taps x (the gap between the means)². As s sums to 0, the product is the same for w
+//! |s|² + |w|² - 2 s·w + taps x (the gap between the means)². As w sums to 0, the product is the same for s
 //! less its first point. That saves a tap, and no term grows with the level of the series.
 
-use fearless_simd::{Simd, prelude::*};
+use fearless_simd::{Simd, f32x16, prelude::*};
 
-use super::windows::{BLOCK, Block, Windows, normalize};
+use super::windows::{BLOCK, Windows};
 use super::{GROUP, Points, Reading, TAPS};
-use crate::simd::load;
+use crate::simd::{MAX_LANES, load};
 
-/// Places whose products are summed side by side, so that no sum waits for its last step.
-const RUN: usize = 8;
+/// The most places whose distances are summed side by side.
+const MAX_RUN: usize = MAX_LANES / 4 * 3;
+
+/// One value for each shapelet of a group. It takes one register or several.
+pub(super) type Across<S> = f32x16<S>;
 
 /// One channel of the shapelets of a group.
-#[repr(align(64))]
+#[repr(C, align(64))]
 pub(super) struct Lanes {
-    /// The shapelets, after any normalising.
-    pub points: Points,
-    /// -2 times each later point less the mean.
+    /// -2 times each later point less the first.
     weights: [[f32; GROUP]; TAPS - 1],
     means: [f32; GROUP],
     /// The sums of the squared deviations.
     energies: [f32; GROUP],
+    /// The shapelets, after any normalising.
+    pub points: Points,
 }
 
 impl Lanes {
@@ -32,129 +35,110 @@ impl Lanes {
         let mut energies = [0.0; GROUP];
         for lane in 0..GROUP {
             let shapelet = points.map(|tap| f64::from(tap[lane]));
+            for (weights, point) in weights.iter_mut().zip(&shapelet[1..]) {
+                weights[lane] = (-2.0 * (point - shapelet[0])) as f32;
+            }
             let mean = shapelet.iter().sum::<f64>() / TAPS as f64;
-            let centred = shapelet.map(|point| point - mean);
-            for (weights, point) in weights.iter_mut().zip(&centred[1..]) {
-                weights[lane] = (-2.0 * point) as f32;
-            }
             means[lane] = mean as f32;
-            energies[lane] = centred.iter().map(|point| point * point).sum::<f64>() as f32;
+            energies[lane] = shapelet.iter().map(|point| (point - mean).powi(2)).sum::<f64>() as f32;
         }
-        Self { points: *points, weights, means, energies }
-    }
-
-    /// Adds the squared distances from the windows of `block`, for the shapelets from `first` on.
-    #[inline(always)]
-    fn add_distances<S: Simd, const NORMALIZED: bool>(
-        &self,
-        simd: S,
-        first: usize,
-        block: &Block,
-        distances: &mut [S::f32s; BLOCK],
-    ) {
-        let mean: S::f32s = load(simd, &self.means, first);
-        let energy: S::f32s = load(simd, &self.energies, first);
-        for run in 0..BLOCK / RUN {
-            let products = self.products(simd, first, block, run * RUN);
-            for (offset, &product) in products.iter().enumerate() {
-                let place = run * RUN + offset;
-                let energies = energy + block.energies[place];
-                if NORMALIZED {
-                    distances[place] += energies + product * block.scales[place];
-                } else {
-                    let gap = mean - block.means[place];
-                    distances[place] += energies + product + gap * gap * TAPS as f32;
-                }
-            }
-        }
-    }
-
-    /// The products of the weights with the windows from `start` on.
-    #[inline(always)]
-    fn products<S: Simd>(&self, simd: S, first: usize, block: &Block, start: usize) -> [S::f32s; RUN] {
-        let mut products = [S::f32s::splat(simd, 0.0); RUN];
-        for (weights, rises) in self.weights.iter().zip(&block.rises) {
-            let weight: S::f32s = load(simd, weights, first);
-            for (offset, product) in products.iter_mut().enumerate() {
-                *product = weight.mul_add(rises[start + offset], *product);
-            }
-        }
-        products
-    }
-
-    /// The sum of one shapelet's squared deviations.
-    pub(super) fn energy(&self, lane: usize) -> f32 {
-        self.energies[lane]
+        Self { weights, means, energies, points: *points }
     }
 }
 
-/// One vector of a group's shapelets, beside one case.
+/// The places in a run, whose distances are summed side by side. They fill twelve registers, so that no sum
+/// waits for its last step, and each value that is loaded serves several sums.
+#[inline(always)]
+pub(super) fn run_length<S: Simd>() -> usize {
+    S::f32s::LEN / 4 * 3
+}
+
+/// A group's shapelets, beside one case.
 pub(super) struct Comparison<'a> {
     pub reading: Reading,
+    /// How many windows the case has.
+    pub places: usize,
     /// The shapelets and the case's windows, for each of the group's channels.
     pub lanes: &'a [Lanes],
     pub windows: &'a [Windows],
-    /// The group's shapelet that is in the first lane.
-    pub first: usize,
 }
 
 impl Comparison<'_> {
-    /// Writes the squared distances at the places of one block.
+    /// The sums of the shapelets' squared deviations, over all channels.
     #[inline(always)]
-    pub(super) fn write_distances<S: Simd>(&self, simd: S, block: usize, distances: &mut [S::f32s; BLOCK]) {
-        *distances = [S::f32s::splat(simd, 0.0); BLOCK];
-        for (lanes, windows) in self.lanes.iter().zip(self.windows) {
-            let block = &windows.blocks[block];
-            if self.reading.normalized {
-                lanes.add_distances::<S, true>(simd, self.first, block, distances);
-            } else {
-                lanes.add_distances::<S, false>(simd, self.first, block, distances);
+    pub(super) fn energies<S: Simd>(&self, simd: S) -> Across<S> {
+        let mut energies = Across::splat(simd, 0.0);
+        for lanes in self.lanes {
+            energies += load::<S, Across<S>>(simd, &lanes.energies, 0);
+        }
+        energies
+    }
+
+    /// Makes `out` begin with the squared distances at each place, and gives `visit` each run of them as it is
+    /// made. Any distances past the last place are infinite.
+    #[inline(always)]
+    pub(super) fn write_distances<S: Simd>(
+        &self,
+        simd: S,
+        out: &mut Vec<Across<S>>,
+        mut visit: impl FnMut(&[Across<S>]),
+    ) {
+        let length = run_length::<S>();
+        let energies = self.energies(simd);
+        let places = self.places.next_multiple_of(length);
+        if out.len() < places {
+            out.resize(places, energies);
+        }
+        for (run, out) in out[..places].chunks_exact_mut(length).enumerate() {
+            let mut distances = [energies; MAX_RUN];
+            for channel in 0..self.lanes.len() {
+                self.add_channel(simd, channel, run, &mut distances[..length]);
+            }
+            out.copy_from_slice(&distances[..length]);
+            visit(&distances[..length]);
+        }
+    }
+
+    /// Adds all that one channel gives to the `distances` of a run of places, but for the shapelets' energies.
+    #[inline(always)]
+    fn add_channel<S: Simd>(&self, simd: S, channel: usize, run: usize, distances: &mut [Across<S>]) {
+        let length = run_length::<S>();
+        let runs_in_block = BLOCK / length;
+        let block = &self.windows[channel].blocks[run / runs_in_block];
+        let start = run % runs_in_block * length;
+        let lanes = &self.lanes[channel];
+
+        for (offset, distance) in distances.iter_mut().enumerate() {
+            *distance += block.energies[start + offset];
+        }
+        for tap in 1..TAPS {
+            let weights: Across<S> = load(simd, &lanes.weights[tap - 1], 0);
+            for (offset, distance) in distances.iter_mut().enumerate() {
+                *distance = weights.mul_add(block.centred[tap][start + offset], *distance);
+            }
+        }
+        if !self.reading.normalized {
+            let means: Across<S> = load(simd, &lanes.means, 0);
+            for (offset, distance) in distances.iter_mut().enumerate() {
+                let gap = means - block.means[start + offset];
+                *distance = (gap * gap).mul_add(TAPS as f32, *distance);
             }
         }
     }
 
-    /// Each shapelet's squared distance at a place of its own. It sums squared differences, which keeps the
-    /// digits of a close match that cancel in [`Self::write_distances`].
+    /// One shapelet's squared distance at one place. It sums squared differences, which keeps the digits of a
+    /// close match that cancel in [`Self::write_distances`].
     #[inline(always)]
-    pub(super) fn precise_distance<S: Simd>(&self, simd: S, places: S::f32s) -> S::f32s {
-        let mut distance = S::f32s::splat(simd, 0.0);
+    pub(super) fn precise_distance(&self, lane: usize, place: usize) -> f32 {
+        let mut distance = 0.0;
         for (lanes, windows) in self.lanes.iter().zip(self.windows) {
-            let mut gathered = [[0.0; GROUP]; TAPS];
-            for (lane, &place) in places.as_slice().iter().enumerate() {
-                copy_window(&windows.series[place as u32 as usize..], self.reading, &mut gathered, lane);
-            }
-            let window = load_windows(simd, &gathered, 0, self.reading);
-            for (point, shapelets) in window.into_iter().zip(&lanes.points) {
-                let difference = point - load::<S, S::f32s>(simd, shapelets, self.first);
+            let block = &windows.blocks[place / BLOCK];
+            let mean = block.means[place % BLOCK];
+            for (points, centred) in lanes.points.iter().zip(&block.centred) {
+                let difference = points[lane] - mean - centred[place % BLOCK];
                 distance += difference * difference;
             }
         }
         distance
     }
-}
-
-/// Copies the first window of `series` into one lane of `points`.
-#[inline(always)]
-pub(super) fn copy_window(series: &[f32], reading: Reading, points: &mut Points, lane: usize) {
-    for (tap, row) in points.iter_mut().enumerate() {
-        row[lane] = series[tap * reading.dilation];
-    }
-}
-
-/// The windows in the lanes from `first` on, normalised if `reading` asks for it.
-#[inline(always)]
-pub(super) fn load_windows<S: Simd>(
-    simd: S,
-    points: &Points,
-    first: usize,
-    reading: Reading,
-) -> [S::f32s; TAPS] {
-    let mut window = [S::f32s::splat(simd, 0.0); TAPS];
-    for (point, row) in window.iter_mut().zip(points) {
-        *point = load(simd, row, first);
-    }
-    if reading.normalized {
-        normalize(simd, &mut window);
-    }
-    window
 }

@@ -5,20 +5,22 @@
 //! number of places. The columns are (shapelet, feature).
 //!
 //! Shapelets come in groups that read the same windows, with one shapelet in each lane. `fit.rs` draws them,
-//! `windows.rs` and `lanes.rs` hold the two sides of a comparison, and `run.rs` computes the features.
+//! `windows.rs` and `lanes.rs` hold the two sides of a comparison, `search.rs` finds a group's features in one
+//! case, and `run.rs` does so for a job.
 
 mod fit;
 mod lanes;
-mod origins;
 mod run;
+mod search;
+mod select;
 mod windows;
 
 use fearless_simd::{Level, dispatch};
-use ndarray::ArrayViewMut2;
+use ndarray::{ArrayViewMut2, s};
 use serde::{Deserialize, Serialize};
 
 use self::lanes::Lanes;
-use self::origins::Origins;
+use super::origins::Origins;
 use super::{Examples, Fitted, Job, MAX_KERNELS, Method, Settings, fraction_of};
 use crate::arrays::Arrays;
 use crate::error::in_range;
@@ -65,7 +67,8 @@ impl Settings for Shapelets {
     }
 
     fn task_vectors(&self, layout: Layout, _cases: usize) -> usize {
-        4 * layout.channels.min(MAX_CHANNELS)
+        let distances = 4;
+        distances + 4 * layout.channels.min(MAX_CHANNELS)
     }
 
     fn shrunk(&self, fraction: f64) -> Method {
@@ -91,8 +94,9 @@ impl Settings for Shapelets {
         let points: &[Points] = bytemuck::cast_slice(&points);
         let lanes = points.iter().map(Lanes::new).collect();
         let thresholds = arrays.get("thresholds", &[groups, GROUP])?.as_chunks().0.to_vec();
-        let origins = Origins::load(arrays, count)?;
-        Ok(Box::new(FittedShapelets { count, readings, channels, lanes, thresholds, origins }))
+        let origins = Origins::load("blend_cases", arrays)?;
+        let blends = arrays.within("blends", &[count], 0..origins.blend_count())?;
+        Ok(Box::new(FittedShapelets { count, readings, channels, lanes, thresholds, blends, origins }))
     }
 }
 
@@ -134,6 +138,8 @@ struct FittedShapelets {
     lanes: Vec<Lanes>,
     /// Each group's thresholds, as squared distances.
     thresholds: Vec<[f32; GROUP]>,
+    /// The blend that each shapelet was cut from.
+    blends: Vec<u32>,
     origins: Origins,
 }
 
@@ -172,10 +178,12 @@ impl Fitted for FittedShapelets {
         arrays.put("points", &[points.len(), TAPS, GROUP], points.as_flattened().as_flattened());
         arrays.put("thresholds", &[groups, GROUP], self.thresholds.as_flattened());
         self.channels.save(arrays);
-        self.origins.save(arrays);
+        arrays.put("blends", &[self.count], &self.blends);
+        self.origins.save("blend_cases", arrays);
     }
 
-    fn hide_self_matches(&self, numbers: &[usize], features: ArrayViewMut2<f32>) {
-        self.origins.hide_self_matches(numbers, features);
+    fn hide_self_matches(&self, numbers: &[usize], mut features: ArrayViewMut2<f32>) {
+        let distances = features.slice_mut(s![.., ..;FEATURES]);
+        self.origins.hide_self_matches(&self.blends, numbers, distances);
     }
 }

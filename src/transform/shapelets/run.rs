@@ -1,11 +1,11 @@
 //! Computing the shapelets' features.
 
-use fearless_simd::{Simd, prelude::*};
+use fearless_simd::Simd;
 
-use super::lanes::Comparison;
-use super::windows::{BLOCK, Windows};
+use super::lanes::{Across, Comparison};
+use super::search::search;
+use super::windows::Windows;
 use super::{FEATURES, FittedShapelets, GROUP, PART_GROUPS};
-use crate::simd::load;
 use crate::transform::Job;
 
 impl FittedShapelets {
@@ -14,6 +14,7 @@ impl FittedShapelets {
         let batch = job.batch;
         let first_group = job.part * PART_GROUPS;
         let mut windows = Vec::new();
+        let mut distances = Vec::new();
         for case in job.cases.clone() {
             if job.watch.check().is_err() {
                 return;
@@ -30,7 +31,11 @@ impl FittedShapelets {
                         windows.read(simd, batch.series(case, channel as usize), batch.circular, reading);
                     }
                 }
-                self.write_group(simd, group, &windows, reading.places(batch.length), out);
+                let places = reading.places(batch.length);
+                let comparison =
+                    Comparison { reading, places, lanes: self.lanes_of(group), windows: &windows };
+                let features = search(simd, &comparison, &self.thresholds[group], &mut distances);
+                write_by_shapelet(&features, out);
             }
         }
     }
@@ -40,50 +45,16 @@ impl FittedShapelets {
         self.readings[group] == self.readings[group - 1]
             && self.channels.of(group) == self.channels.of(group - 1)
     }
-
-    #[inline(always)]
-    fn write_group<S: Simd>(
-        &self,
-        simd: S,
-        group: usize,
-        windows: &[Windows],
-        places: usize,
-        out: &mut [f32],
-    ) {
-        let reading = self.readings[group];
-        let lanes = self.lanes_of(group);
-        for (vector, out) in out.chunks_mut(FEATURES * S::f32s::LEN).enumerate() {
-            let first = vector * S::f32s::LEN;
-            let comparison = Comparison { reading, lanes, windows, first };
-            let features = pool(simd, &comparison, places, load(simd, &self.thresholds[group], first));
-            for (lane, out) in out.as_chunks_mut::<FEATURES>().0.iter_mut().enumerate() {
-                for (out, feature) in out.iter_mut().zip(&features) {
-                    *out = feature[lane];
-                }
-            }
-        }
-    }
 }
 
-/// The features of one shapelet in each lane.
+/// Writes the features of as many of a group's shapelets as `out` has room for.
 #[inline(always)]
-fn pool<S: Simd>(simd: S, comparison: &Comparison, places: usize, threshold: S::f32s) -> [S::f32s; FEATURES] {
-    let zero = S::f32s::splat(simd, 0.0);
-    let mut least = S::f32s::splat(simd, f32::INFINITY);
-    let mut best_place = zero;
-    let mut matches = zero;
-    let mut place = zero;
-    let mut distances = [zero; BLOCK];
-    for block in 0..places.div_ceil(BLOCK) {
-        comparison.write_distances(simd, block, &mut distances);
-        let in_series = BLOCK.min(places - block * BLOCK);
-        for &distance in &distances[..in_series] {
-            best_place = distance.simd_lt(least).select(place, best_place);
-            least = least.min(distance);
-            matches = distance.simd_lt(threshold).select(matches + 1.0, matches);
-            place += 1.0;
+fn write_by_shapelet<S: Simd>(features: &[Across<S>; FEATURES], out: &mut [f32]) {
+    let mut by_shapelet = [[0.0; FEATURES]; GROUP];
+    for (lane, own) in by_shapelet.iter_mut().enumerate() {
+        for (own, feature) in own.iter_mut().zip(features) {
+            *own = feature[lane];
         }
     }
-    let distance = comparison.precise_distance(simd, best_place).sqrt();
-    [distance, best_place / places as f32, matches / places as f32]
+    out.copy_from_slice(&by_shapelet.as_flattened()[..out.len()]);
 }

@@ -8,77 +8,74 @@ use super::{Reading, TAPS};
 use crate::series::wrap;
 use crate::simd::{MAX_LANES, load};
 
-/// Places in a [`Block`].
-pub(super) const BLOCK: usize = MAX_LANES;
+/// Places in a [`Block`]. It is a whole number of vectors, and of runs, at every level.
+pub(super) const BLOCK: usize = 3 * MAX_LANES;
 /// Normalising divides by at least this, so that the rounding errors of a flat window do not become a shape.
 /// A channel's deviation over the training set is 1.
 const LEAST_DEVIATION: f32 = 1e-4;
 
-/// The spread of one window in each lane.
-struct Moments<S: Simd> {
+/// One window in each lane.
+pub(super) struct Window<S: Simd> {
     mean: S::f32s,
     /// The points less their mean.
-    centred: [S::f32s; TAPS],
+    pub centred: [S::f32s; TAPS],
     /// The sum of the squares of `centred`.
     energy: S::f32s,
 }
 
-impl<S: Simd> Moments<S> {
+impl<S: Simd> Window<S> {
+    /// The windows that start at `values[0]`, `values[1]` and so on, whose points lie `step` apart.
+    ///
     /// It works from the differences to the first point, so that a window far from 0 keeps its precision.
     #[inline(always)]
-    fn of(simd: S, points: &[S::f32s; TAPS]) -> Self {
+    pub(super) fn load(simd: S, values: &[f32], step: usize) -> Self {
         let zero = S::f32s::splat(simd, 0.0);
+        let first: S::f32s = load(simd, values, 0);
+        let mut rises = [zero; TAPS];
         let mut total_rise = zero;
-        for &point in &points[1..] {
-            total_rise += point - points[0];
+        for (tap, rise) in rises.iter_mut().enumerate().skip(1) {
+            *rise = load::<S, S::f32s>(simd, values, tap * step) - first;
+            total_rise += *rise;
         }
         let mean_rise = total_rise * (TAPS as f32).recip();
         let mut centred = [zero; TAPS];
         let mut energy = zero;
         for tap in 0..TAPS {
-            centred[tap] = points[tap] - points[0] - mean_rise;
+            centred[tap] = rises[tap] - mean_rise;
             energy += centred[tap] * centred[tap];
         }
-        Self { mean: points[0] + mean_rise, centred, energy }
+        Self { mean: first + mean_rise, centred, energy }
     }
 
-    /// The factor that z-normalises `centred`.
+    /// Gives each window a mean of 0 and a deviation of 1.
     #[inline(always)]
-    fn scale(&self, simd: S) -> S::f32s {
+    pub(super) fn normalize(&mut self, simd: S) {
         let deviation = (self.energy * (TAPS as f32).recip()).sqrt();
-        S::f32s::splat(simd, 1.0) / deviation.max(LEAST_DEVIATION)
+        let scale = S::f32s::splat(simd, 1.0) / deviation.max(LEAST_DEVIATION);
+        for point in &mut self.centred {
+            *point *= scale;
+        }
+        self.energy *= scale * scale;
+        self.mean = S::f32s::splat(simd, 0.0);
     }
 }
 
-/// Z-normalises the window in each lane.
-#[inline(always)]
-pub(super) fn normalize<S: Simd>(simd: S, points: &mut [S::f32s; TAPS]) {
-    let moments = Moments::of(simd, points);
-    let scale = moments.scale(simd);
-    for (point, centred) in points.iter_mut().zip(moments.centred) {
-        *point = centred * scale;
-    }
-}
-
-/// The windows at consecutive places.
-#[derive(Clone, Default)]
+/// The windows at consecutive places, after any normalising.
+#[derive(Clone)]
 #[repr(align(64))]
 pub(super) struct Block {
-    /// Each later point less the first, before any normalising.
-    pub rises: [[f32; BLOCK]; TAPS - 1],
-    /// The factors that normalise the windows.
-    pub scales: [f32; BLOCK],
-    /// The means, before any normalising.
+    /// The points less their mean.
+    pub centred: [[f32; BLOCK]; TAPS],
     pub means: [f32; BLOCK],
-    /// The sums of the squared deviations, after any normalising.
+    /// The sums of the squares of `centred`. Past the last place they are infinite.
     pub energies: [f32; BLOCK],
 }
 
 /// All the windows of one channel.
 #[derive(Default)]
 pub(super) struct Windows {
-    /// The series, extended to fill the last block's windows.
-    pub series: Vec<f32>,
+    /// The series, extended to fill the last vector's windows.
+    series: Vec<f32>,
     pub blocks: Vec<Block>,
 }
 
@@ -86,46 +83,44 @@ impl Windows {
     /// Takes the windows of `series`. It is extended with zeros, or with itself if it is `circular`.
     #[inline(always)]
     pub(super) fn read<S: Simd>(&mut self, simd: S, series: &[f32], circular: bool, reading: Reading) {
-        let blocks = reading.places(series.len()).div_ceil(BLOCK);
+        let lanes = S::f32s::LEN;
+        let places = reading.places(series.len());
         self.series.clear();
         self.series.extend_from_slice(series);
-        self.series.resize(blocks * BLOCK + reading.span(), 0.0);
+        self.series.resize(places.next_multiple_of(lanes) + reading.span(), 0.0);
         if circular {
             wrap(&mut self.series, 0, series.len());
         }
+        let blocks = places.div_ceil(BLOCK);
         if self.blocks.len() < blocks {
-            self.blocks.resize(blocks, Block::default());
+            self.blocks.resize(blocks, Block::ZEROS);
         }
-        for (index, block) in self.blocks[..blocks].iter_mut().enumerate() {
-            block.read(simd, &self.series[index * BLOCK..], reading);
+
+        let vectors_in_block = BLOCK / lanes;
+        for vector in 0..places.div_ceil(lanes) {
+            let first = vector * lanes;
+            let mut window = Window::load(simd, &self.series[first..], reading.dilation);
+            if reading.normalized {
+                window.normalize(simd);
+            }
+            self.blocks[vector / vectors_in_block].store(vector % vectors_in_block * lanes, &window);
         }
+        let in_last_block = places - (blocks - 1) * BLOCK;
+        self.blocks[blocks - 1].energies[in_last_block..].fill(f32::INFINITY);
     }
 }
 
 impl Block {
-    /// Takes the first windows of `series`.
-    #[inline(always)]
-    fn read<S: Simd>(&mut self, simd: S, series: &[f32], reading: Reading) {
-        let lanes = S::f32s::LEN;
-        for vector in 0..BLOCK / lanes {
-            let first = vector * lanes;
-            let mut points = [S::f32s::splat(simd, 0.0); TAPS];
-            for (tap, point) in points.iter_mut().enumerate() {
-                *point = load(simd, series, first + tap * reading.dilation);
-            }
-            for (&point, rises) in points[1..].iter().zip(&mut self.rises) {
-                (point - points[0]).store_slice(&mut rises[first..][..lanes]);
-            }
+    const ZEROS: Self = Self { centred: [[0.0; BLOCK]; TAPS], means: [0.0; BLOCK], energies: [0.0; BLOCK] };
 
-            let moments = Moments::of(simd, &points);
-            let mut energy = moments.energy;
-            if reading.normalized {
-                let scale = moments.scale(simd);
-                scale.store_slice(&mut self.scales[first..][..lanes]);
-                energy *= scale * scale;
-            }
-            moments.mean.store_slice(&mut self.means[first..][..lanes]);
-            energy.store_slice(&mut self.energies[first..][..lanes]);
+    /// Keeps a vector of windows at the places from `first` on.
+    #[inline(always)]
+    fn store<S: Simd>(&mut self, first: usize, window: &Window<S>) {
+        let places = first..first + S::f32s::LEN;
+        for (point, row) in window.centred.iter().zip(&mut self.centred) {
+            point.store_slice(&mut row[places.clone()]);
         }
+        window.mean.store_slice(&mut self.means[places.clone()]);
+        window.energy.store_slice(&mut self.energies[places]);
     }
 }

@@ -2,17 +2,18 @@
 
 use ndarray::ArrayViewMut2;
 
-use crate::arrays::Arrays;
+use crate::arrays::{Arrays, unusable};
 use crate::series::{Batch, Layout};
 use crate::transform::Examples;
 use crate::transform::blends::Blend;
+use crate::transform::origins::Origins;
 use crate::{Context, Result};
 
 /// The prepared series that serve as prototypes, each kept once.
 pub(super) struct Prototypes {
     pub series: Batch,
-    /// The training cases that each of `series` was made of, by their places in the training set.
-    cases: Vec<Vec<u32>>,
+    /// The training cases that each of `series` was made of.
+    origins: Origins,
     /// For each kernel, `count` rows of `series`. So there is one for each column of features.
     rows: Vec<u32>,
     /// How many prototypes each kernel has.
@@ -34,16 +35,14 @@ impl Prototypes {
         let mut series =
             Batch::zeros(kept.len(), layout.channels, layout.length, Batch::widest_reach(layout.length))?;
         let mut channels: Vec<_> = series.series_mut().collect();
-        let mut cases = Vec::new();
-        for (&candidate, out) in kept.iter().zip(channels.chunks_mut(layout.channels)) {
-            let blend = &candidates[candidate];
+        let blends = kept.iter().map(|&candidate| &candidates[candidate]);
+        for (blend, out) in blends.clone().zip(channels.chunks_mut(layout.channels)) {
             blend.add_to(out, examples.series, context)?;
-            cases
-                .push(blend.ingredients.iter().map(|own| examples.sample.numbers[own.case] as u32).collect());
         }
+        let origins = Origins::new(blends, examples.sample.numbers);
         let row_of = |candidate| kept.binary_search(candidate).expect("all that is chosen is kept") as u32;
         let rows = chosen.iter().flatten().map(row_of).collect();
-        Ok(Self { series, cases, rows, count: chosen[0].len() })
+        Ok(Self { series, origins, rows, count: chosen[0].len() })
     }
 
     /// Where in `self.series` one of a kernel's prototypes is.
@@ -52,26 +51,8 @@ impl Prototypes {
         self.rows[kernel * self.count + prototype] as usize
     }
 
-    /// A case is nearer to a prototype that it went into than any new case will be. This raises such a
-    /// distance to the least of the other cases'.
-    pub(super) fn hide_self_matches(&self, numbers: &[usize], mut features: ArrayViewMut2<f32>) {
-        let mut own_distances = Vec::new();
-        for (column, &row) in self.rows.iter().enumerate() {
-            for &case in &self.cases[row as usize] {
-                let example =
-                    numbers.binary_search(&(case as usize)).expect("prototypes are made of examples");
-                let cell = [example, column];
-                own_distances.push((cell, std::mem::replace(&mut features[cell], f32::INFINITY)));
-            }
-        }
-        let mut least = features.row(0).to_owned();
-        for row in features.rows() {
-            least.zip_mut_with(&row, |least, &value| *least = least.min(value));
-        }
-        for (cell @ [_, column], distance) in own_distances {
-            let has_other_cases = least[column].is_finite();
-            features[cell] = if has_other_cases { distance.max(least[column]) } else { distance };
-        }
+    pub(super) fn hide_self_matches(&self, numbers: &[usize], features: ArrayViewMut2<f32>) {
+        self.origins.hide_self_matches(&self.rows, numbers, features);
     }
 
     pub(super) fn save(&self, arrays: &mut Arrays) {
@@ -84,12 +65,7 @@ impl Prototypes {
         }
         arrays.put("prototype_series", &[kept, channels, length], &values);
         arrays.put("prototype_rows", &[self.rows.len() / self.count, self.count], &self.rows);
-        let cases = self.cases.concat();
-        arrays.put("prototype_cases", &[cases.len()], &cases);
-        if cases.len() > kept {
-            let sizes: Vec<_> = self.cases.iter().map(|cases| cases.len() as u32).collect();
-            arrays.put("blend_sizes", &[kept], &sizes);
-        }
+        self.origins.save("prototype_cases", arrays);
     }
 
     pub(super) fn load(arrays: &Arrays, kernels: usize, layout: Layout) -> Result<Self> {
@@ -103,13 +79,10 @@ impl Prototypes {
         let count = arrays.size("prototype_rows", 1)?;
         let rows = arrays.within("prototype_rows", &[kernels, count], 0..kept)?;
 
-        let mut sizes = vec![1; kept];
-        if arrays.has("blend_sizes") {
-            sizes = arrays.within("blend_sizes", &[kept], 1..usize::MAX)?;
+        let origins = Origins::load("prototype_cases", arrays)?;
+        if origins.blend_count() != kept {
+            return Err(unusable("prototype_cases"));
         }
-        let total = sizes.iter().map(|&size| size as usize).sum();
-        let mut all_cases = arrays.get::<u32>("prototype_cases", &[total])?.into_iter();
-        let cases = sizes.iter().map(|&size| all_cases.by_ref().take(size as usize).collect()).collect();
-        Ok(Self { series, cases, rows, count })
+        Ok(Self { series, origins, rows, count })
     }
 }
