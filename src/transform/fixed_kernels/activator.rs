@@ -114,6 +114,7 @@ impl<'a, S: Simd, K: KernelSet> Activator<'a, S, K> {
             }
             return;
         }
+        let weights = K::weights(kernel);
         for (slot, &channel) in channels.iter().enumerate() {
             let place = self.places[channel as usize];
             let series = self.series[place];
@@ -125,7 +126,7 @@ impl<'a, S: Simd, K: KernelSet> Activator<'a, S, K> {
             let sums = &self.sums[place * width..][..width];
             for block in 0..width {
                 let own = [nth(simd, first, block), nth(simd, second, block), nth(simd, third, block)];
-                let values = K::respond(simd, kernel, own, sums[block]);
+                let values = K::respond::<S>(weights, own, sums[block]);
                 out[block] = if slot > 0 { out[block] + values } else { values };
                 if slot == channels.len() - 1 {
                     visit(out[block]);
@@ -134,10 +135,10 @@ impl<'a, S: Simd, K: KernelSet> Activator<'a, S, K> {
         }
     }
 
-    /// The activation that [`Self::by_lane`] last put in `lane`, along the lanes.
+    /// The activations that [`Self::by_lane`] last made, one after another, each along the lanes.
     #[inline(always)]
-    pub(crate) fn row(&self, lane: usize) -> &[S::f32s] {
-        &self.rows[lane * self.width..][..self.width]
+    pub(crate) fn rows(&self) -> &[S::f32s] {
+        &self.rows
     }
 
     /// The first `points` of the activations of `kernels`, one kernel in each lane.

@@ -11,12 +11,13 @@ use crate::kernel::Channels;
 use crate::parallel::ranges;
 use crate::random::{Purpose, Random};
 use crate::series::{Batch, Extension, Prepared};
+use crate::simd::MAX_LANES;
 use crate::transform::Examples;
 use crate::transform::quantile::{locate, sort};
 use crate::{Context, Result};
 
-/// Kernels whose examples a task holds at once.
-const HELD_KERNELS: usize = 14;
+/// Kernels whose examples a task holds at once. They fill whole vectors.
+const HELD_KERNELS: usize = MAX_LANES;
 const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
 
 impl<K: KernelSet> Bank<K> {

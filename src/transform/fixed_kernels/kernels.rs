@@ -11,11 +11,16 @@ pub(crate) trait KernelSet: Send + Sync + 'static {
     const COUNT: usize;
     const TAPS: usize;
 
+    /// What sets a kernel's response apart from that of another on the same taps.
+    type Weights: Copy;
+
     /// The three taps that set a kernel apart.
     fn own_taps(kernel: usize) -> [usize; 3];
 
+    fn weights(kernel: usize) -> Self::Weights;
+
     /// A kernel's response, from the values under its own taps and minus the sum of all taps.
-    fn respond<S: Simd>(simd: S, kernel: usize, own: [S::f32s; 3], minus_sum: S::f32s) -> S::f32s;
+    fn respond<S: Simd>(weights: Self::Weights, own: [S::f32s; 3], minus_sum: S::f32s) -> S::f32s;
 }
 
 /// MiniRocket's 84 kernels, each 3 x (three taps) - (all nine).
@@ -44,15 +49,23 @@ impl KernelSet for NineTaps {
     const COUNT: usize = KERNELS;
     const TAPS: usize = TAPS;
 
+    /// The one weight of all three taps.
+    type Weights = f32;
+
     #[inline(always)]
     fn own_taps(kernel: usize) -> [usize; 3] {
         RAISED[kernel]
     }
 
     #[inline(always)]
-    fn respond<S: Simd>(_simd: S, _kernel: usize, own: [S::f32s; 3], minus_sum: S::f32s) -> S::f32s {
+    fn weights(_kernel: usize) -> f32 {
+        3.0
+    }
+
+    #[inline(always)]
+    fn respond<S: Simd>(weight: f32, own: [S::f32s; 3], minus_sum: S::f32s) -> S::f32s {
         let raised = own[0] + own[1] + own[2];
-        raised.mul_add(3.0, minus_sum)
+        raised.mul_add(weight, minus_sum)
     }
 }
 

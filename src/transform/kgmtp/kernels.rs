@@ -11,6 +11,8 @@
 //! | 4 | 1 | -2 |
 //! | 5 | 1 | -5 |
 
+use std::ops::Range;
+
 use fearless_simd::{Simd, prelude::*};
 
 use crate::transform::fixed_kernels::{KernelSet, place_of};
@@ -24,12 +26,17 @@ const TAPS: usize = 6;
 struct Kernel {
     group: usize,
     taps: [usize; 3],
-    weights: [f32; 3],
-    sum_weight: f32,
+    weights: Weights,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Weights {
+    own: [f32; 3],
+    sum: f32,
 }
 
 impl Kernel {
-    const BLANK: Self = Self { group: 0, taps: [0; 3], weights: [0.0; 3], sum_weight: 0.0 };
+    const BLANK: Self = Self { group: 0, taps: [0; 3], weights: Weights { own: [0.0; 3], sum: 0.0 } };
 
     /// The kernel of a subset, whose highest bit stands for the first tap.
     const fn new(subset: usize) -> Self {
@@ -40,13 +47,14 @@ impl Kernel {
         let own_count = if is_small { size } else { TAPS - size };
         let sign = if is_small { 1.0 } else { -1.0 };
 
-        let mut kernel = Self { group: size - 1, sum_weight: sign, ..Self::BLANK };
+        let mut kernel = Self { group: size - 1, ..Self::BLANK };
+        kernel.weights.sum = sign;
         let mut slot = 0;
         let mut tap = 0;
         while tap < TAPS {
             if own & (1 << (TAPS - 1 - tap)) != 0 {
                 kernel.taps[slot] = tap;
-                kernel.weights[slot] = sign * (TAPS / own_count) as f32;
+                kernel.weights.own[slot] = sign * (TAPS / own_count) as f32;
                 slot += 1;
             }
             tap += 1;
@@ -81,24 +89,38 @@ pub(super) fn group_of(kernel: usize) -> usize {
     TABLE[kernel].group
 }
 
+/// The first few of `kernels` that are all in one group, which are `most` at most.
+#[inline(always)]
+pub(super) fn first_rivals(kernels: Range<usize>, most: usize) -> Range<usize> {
+    let group = group_of(kernels.start);
+    let count = kernels.clone().take(most).take_while(|&kernel| group_of(kernel) == group).count();
+    kernels.start..kernels.start + count
+}
+
 pub(super) struct SixTaps;
 
 impl KernelSet for SixTaps {
     const COUNT: usize = KERNELS;
     const TAPS: usize = TAPS;
 
+    type Weights = Weights;
+
     #[inline(always)]
     fn own_taps(kernel: usize) -> [usize; 3] {
         TABLE[kernel].taps
     }
 
+    #[inline(always)]
+    fn weights(kernel: usize) -> Weights {
+        TABLE[kernel].weights
+    }
+
     /// Adding the taps one by one makes kernels that differ only over the padding tie exactly.
     #[inline(always)]
-    fn respond<S: Simd>(simd: S, kernel: usize, own: [S::f32s; 3], minus_sum: S::f32s) -> S::f32s {
-        let kernel = &TABLE[kernel];
-        let mut response = minus_sum * kernel.sum_weight;
-        for (slot, &weight) in kernel.weights.iter().enumerate() {
-            response = own[slot].mul_add(S::f32s::splat(simd, weight), response);
+    fn respond<S: Simd>(weights: Weights, own: [S::f32s; 3], minus_sum: S::f32s) -> S::f32s {
+        let mut response = minus_sum * weights.sum;
+        for (slot, &weight) in weights.own.iter().enumerate() {
+            response = own[slot].mul_add(weight, response);
         }
         response
     }

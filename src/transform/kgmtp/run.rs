@@ -45,9 +45,7 @@ impl FittedKgmtp {
                     let kernels = half * HALF + in_half.start..half * HALF + in_half.end;
                     let activation = &activator.by_lane(kernels.clone(), batch.length)[times.clone()];
                     pool(simd, activation, kernels.clone(), biases, place_stretch, pooled);
-                    for (lane, kernel) in kernels.enumerate() {
-                        contest.enter(kernel, activator.row(lane));
-                    }
+                    contest.enter(kernels.clone(), activator.rows());
                 }
             }
             contest.write_tallies(tally_stretch, tallies);
@@ -87,16 +85,19 @@ fn summarise<S: Simd>(
     tally.bias = bias;
     let mut crossings = S::i32s::splat(simd, 0);
     let mut was_above = activation[0].simd_gt(bias).to_vector();
-    let mut time = S::f32s::splat(simd, 0.0);
-    for &values in activation {
-        let above = tally.add_alone(simd, values, time).to_vector();
-        // A true lane is -1.
-        crossings -= above ^ was_above;
-        was_above = above;
-        time += 1.0;
-    }
-    let [proportion, mean_excess, mean_time, longest_run] = tally.statistics(simd, time);
+    tally.add_all(
+        simd,
+        activation,
+        #[inline(always)]
+        |above| {
+            // A true lane is -1.
+            crossings -= above ^ was_above;
+            was_above = above;
+        },
+    );
+    let points = S::f32s::splat(simd, activation.len() as f32);
+    let [proportion, mean_excess, mean_time, longest_run] = tally.statistics(simd, points);
     let place = mean_time.simd_gt(0.0).select(mean_time * place_stretch, mean_time);
-    let crossing_rate = crossings.to_float::<S::f32s>() / time;
+    let crossing_rate = crossings.to_float::<S::f32s>() / points;
     [proportion, mean_excess, place, longest_run, crossing_rate]
 }
