@@ -151,12 +151,16 @@ fn most_points(cases: usize, length: usize) -> usize {
 
 /// Windows at random places, as (point, window). The cases take turns.
 fn cut_windows(sample: &Batch, window: Window, random: &mut Random) -> Vec<Values> {
-    let mut windows = vec![[0.0; WINDOWS]; window.points];
-    for index in 0..WINDOWS {
-        let input = window.input(sample, index % sample.cases, 0);
+    let mut inputs = Vec::with_capacity(WINDOWS);
+    for case in (0..sample.cases).cycle().take(WINDOWS) {
         let start = random.below(sample.length);
-        for (point, values) in windows.iter_mut().enumerate() {
-            values[index] = input[start + point * window.dilation];
+        inputs.push(&window.input(sample, case, 0)[start..]);
+    }
+    // Rows are filled one at a time, as a column's values would all compete for one set of the cache.
+    let mut windows = vec![[0.0; WINDOWS]; window.points];
+    for (point, values) in windows.iter_mut().enumerate() {
+        for (value, input) in values.iter_mut().zip(&inputs) {
+            *value = input[point * window.dilation];
         }
     }
     windows
@@ -167,9 +171,10 @@ fn write_coefficients<S: Simd>(simd: S, basis: &Basis, windows: &[Values], out: 
     let lanes = S::f32s::LEN;
     for first in (0..WINDOWS).step_by(lanes) {
         // The points of a window lie a row apart, which is a dilation.
-        let coefficients = basis.apply(simd, &windows.as_flattened()[first..], WINDOWS);
-        for (coefficient, values) in coefficients.into_iter().zip(&mut *out) {
-            coefficient.store_slice(&mut values[first..][..lanes]);
+        let spectrum = basis.apply(simd, &windows.as_flattened()[first..], WINDOWS);
+        let factor = S::f32s::splat(simd, 1.0) / spectrum.deviation;
+        for (coefficient, values) in spectrum.coefficients.into_iter().zip(&mut *out) {
+            (coefficient * factor).store_slice(&mut values[first..][..lanes]);
         }
     }
 }

@@ -46,6 +46,15 @@ pub(super) struct Basis {
     weights: Vec<[f32; MAX_BITS]>,
     /// The sum of each coefficient's weights.
     totals: [f32; MAX_BITS],
+    /// 1 over the number of points.
+    point_share: f32,
+}
+
+/// Some coefficients of one window in each lane.
+pub(super) struct Spectrum<S: Simd> {
+    pub coefficients: [S::f32s; MAX_BITS],
+    /// What the coefficients are measured against: the window's deviation, or 1 if it is flat.
+    pub deviation: S::f32s,
 }
 
 /// The cosines and sines of every multiple of one step around a window.
@@ -66,7 +75,8 @@ impl Circle {
     pub(super) fn basis(&self, numbers: &[u32]) -> Basis {
         let points = self.cosines.len();
         let weights = vec![[0.0; MAX_BITS]; points];
-        let mut basis = Basis { numbers: [0; MAX_BITS], weights, totals: [0.0; MAX_BITS] };
+        let point_share = (points as f32).recip();
+        let mut basis = Basis { numbers: [0; MAX_BITS], weights, totals: [0.0; MAX_BITS], point_share };
         for (slot, &number) in numbers.iter().enumerate() {
             let frequency = number.div_ceil(2) as usize;
             let is_imaginary = number > 0 && number.is_multiple_of(2);
@@ -84,11 +94,11 @@ impl Circle {
 }
 
 impl Basis {
-    /// The coefficients of the windows that start at `input[0]`, `input[1]` and so on, each over its deviation.
+    /// The coefficients of the windows that start at `input[0]`, `input[1]` and so on.
     ///
     /// Points are measured from their window's first, so that a high level does not round the shape away.
     #[inline(always)]
-    pub(super) fn apply<S: Simd>(&self, simd: S, input: &[f32], dilation: usize) -> [S::f32s; MAX_BITS] {
+    pub(super) fn apply<S: Simd>(&self, simd: S, input: &[f32], dilation: usize) -> Spectrum<S> {
         let zero = S::f32s::splat(simd, 0.0);
         let first: S::f32s = load(simd, input, 0);
         let mut coefficients = [zero; MAX_BITS];
@@ -109,14 +119,9 @@ impl Basis {
             }
         }
 
-        let share = (self.weights.len() as f32).recip();
-        let mean = sum * share;
-        let variance = squares * share - mean * mean;
-        let one = S::f32s::splat(simd, 1.0);
-        let factor = one / variance.simd_gt(FLAT * FLAT).select(variance, one).sqrt();
-        for coefficient in &mut coefficients {
-            *coefficient *= factor;
-        }
-        coefficients
+        let mean = sum * self.point_share;
+        let variance = squares * self.point_share - mean * mean;
+        let deviation = variance.simd_gt(FLAT * FLAT).select(variance.sqrt(), S::f32s::splat(simd, 1.0));
+        Spectrum { coefficients, deviation }
     }
 }

@@ -34,11 +34,12 @@ impl Spelling {
     fn spell<S: Simd>(&self, simd: S, input: &[f32], dilation: usize, words: &mut [u32]) {
         let lanes = S::f32s::LEN;
         for (block, out) in words.chunks_exact_mut(lanes).enumerate() {
-            let coefficients = self.basis.apply(simd, &input[block * lanes..], dilation);
+            let spectrum = self.basis.apply(simd, &input[block * lanes..], dilation);
             let mut word = S::u32s::splat(simd, 0);
             for (bit, &threshold) in self.thresholds.iter().enumerate() {
-                let with_bit = word | S::u32s::splat(simd, 1 << bit);
-                word = coefficients[bit].simd_gt(threshold).select(with_bit, word);
+                let is_above = spectrum.coefficients[bit].simd_gt(spectrum.deviation * threshold);
+                // A true lane has every bit set.
+                word |= is_above.to_vector().bitcast::<S::u32s>() & S::u32s::splat(simd, 1 << bit);
             }
             word.store_slice(out);
         }
