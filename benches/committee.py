@@ -28,9 +28,20 @@ CLASSIFIERS = {
 }
 
 
-def transform_seconds(transformer, X, y):
-    transformer.fit_transform(X, y)
-    return seconds(partial(transformer.transform, X))
+def transformer_seconds(transformer, X, y):
+    """To fit and transform, and to transform alone."""
+    whole = seconds(partial(transformer.fit_transform, X, y))
+    return np.array([whole, seconds(partial(transformer.transform, X))])
+
+
+def matching(cls, peer, X):
+    """Our transformer, with as many shapelets as a fitted RDST has.
+
+    On few or short series, RDST makes fewer than it is asked for.
+    """
+    if cls is st.Shapelets:
+        return cls(n_shapelets=peer.transform(X[:1]).shape[1] // 3, n_jobs=1)
+    return cls(n_jobs=1)
 
 
 def classifier_seconds(model, X, y):
@@ -41,13 +52,15 @@ def classifier_seconds(model, X, y):
 
 def main():
     y = np.arange(CASES) % 2
-    table(f"Transforming {CASES} series", "transform", "length", "ms a series", "beside", "ratio")
-    for cls, (peer_name, peer) in TRANSFORMS.items():
+    columns = ["transform", "length", "ms a series", "beside", "fit and transform", "transform alone"]
+    table(f"Transforming {CASES} series", *columns)
+    for cls, (peer_name, make_peer) in TRANSFORMS.items():
         for length in LENGTHS:
             X = walks(CASES, 1, length)
-            ours = transform_seconds(cls(n_jobs=1), X, y)
-            theirs = transform_seconds(peer(), X, y)
-            row(cls.__name__, length, 1e3 * ours / CASES, peer_name, times(theirs / ours))
+            peer = make_peer()
+            theirs = transformer_seconds(peer, X, y)
+            ours = transformer_seconds(matching(cls, peer, X), X, y)
+            row(cls.__name__, length, 1e3 * ours[1] / CASES, peer_name, *map(times, theirs / ours))
 
     table(f"Classifying {CASES} series", "model", "length", "beside", "fit and predict", "one series")
     for cls, (peer_name, peer) in CLASSIFIERS.items():
