@@ -30,7 +30,7 @@ impl Precision {
     pub(crate) fn choose(cases: usize, features: usize, mean_square: f64, alphas: &[f64]) -> Self {
         let multiply_adds = cases as f64 * features as f64 * cases.min(features) as f64;
         let smallest_alpha = alphas.iter().copied().fold(f64::INFINITY, f64::min);
-        let speed_matters = multiply_adds > 2e10;
+        let speed_matters = multiply_adds > 1e9;
         let rounding_is_harmless = smallest_alpha >= 5e-5 * mean_square;
         if speed_matters && rounding_is_harmless { Self::Single(2e6 * smallest_alpha) } else { Self::Double }
     }
