@@ -28,6 +28,18 @@ impl Groups {
         Self { cases, starts }
     }
 
+    /// Only the groups in which some case `is_wanted`.
+    pub(crate) fn holding(&self, is_wanted: impl Fn(usize) -> bool) -> Self {
+        let mut kept = Self::singles(0);
+        for group in self.iter() {
+            if group.iter().any(|&case| is_wanted(case)) {
+                kept.cases.extend_from_slice(group);
+                kept.starts.push(kept.cases.len());
+            }
+        }
+        kept
+    }
+
     /// The number of groups.
     pub(crate) fn count(&self) -> usize {
         self.starts.len() - 1

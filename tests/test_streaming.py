@@ -8,7 +8,7 @@ import pytest
 import sprocket_ts as st
 from conftest import waves
 from numpy.testing import assert_allclose
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import Ridge, RidgeCV
 from sklearn.metrics import balanced_accuracy_score, log_loss
 
 
@@ -26,6 +26,19 @@ def test_the_streamed_head_is_exact_ridge_on_all_cases():
     assert np.abs(features.mean(axis=0)).max() > 1e-4  # it was centred on a sample
     exact = Ridge(model.alpha_).fit(features.astype(float), 2 * np.eye(3)[y] - 1, weights)
     assert_allclose(model._plain_scores(X[::50]), exact.predict(features[::50]), atol=1e-6)
+
+
+def test_leaving_out_a_sample_of_a_large_set_gives_as_good_a_penalty_and_true_confidence():
+    X, y = data(6_000, 0)
+    model = st.MiniRocketClassifier(168, random_state=0).fit(X, y)
+    features = (model.transforms_[0].transform(X) - model.state_["0.centres"]) * model.state_["0.factors"]
+    alphas = np.logspace(-4, 2, 13)
+    every_case = RidgeCV(alphas, store_cv_results=True).fit(features.astype(float), 2 * np.eye(3)[y] - 1)
+    errors = every_case.cv_results_.mean(axis=(0, 1))
+    assert errors[np.abs(alphas - model.alpha_).argmin()] < 1.005 * errors.min()
+
+    new, truth = data(6_000, 1)
+    assert model.predict_proba(new).max(axis=1).mean() == pytest.approx(model.score(new, truth), abs=0.02)
 
 
 @pytest.mark.parametrize("rare", [False, True])

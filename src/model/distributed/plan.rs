@@ -15,6 +15,9 @@ use crate::{Context, Layout, Member, Recipe, Result, Source, Targets};
 const SEED_STEP: u64 = 0x9E37_79B9_7F4A_7C15;
 /// The most samples that the trees of a streamed fit grow on.
 const MAX_TREE_BATCHES: usize = 10;
+/// The most cases whose left-out scores choose the penalties, the calibration and the vote. More would change
+/// those little, and leaving out every case of a large set costs more than solving for it does.
+const JUDGES: usize = 2048;
 
 /// The weights, the sizes and the sample of a fit. See the [module](super).
 #[derive(Clone)]
@@ -33,6 +36,8 @@ pub struct Plan {
     pub(super) sample: Vec<usize>,
     /// The weight that each case of the sample stands for.
     pub(super) importance: Vec<f64>,
+    /// The cases of the sample whose left-out scores count.
+    pub(super) judges: Drawn,
     /// In a streamed fit, what each batch of trees grows on.
     pub(super) tree_samples: Vec<Drawn>,
     /// The most tasks that the transforms have memory for at once.
@@ -79,6 +84,8 @@ impl Plan {
             draw_sample(&kept, targets, &weights, count, Random::new(recipe.seed, Purpose::Sample, number))
         };
         let Drawn { cases: sample, importance } = draw(if streamed { SAMPLE } else { kept.len() }, 0);
+        // A smaller draw from the same stream is a part of the larger.
+        let judges = draw(JUDGES, 0);
         let mut tree_samples = Vec::new();
         if let Some(size) = tree_cases {
             let batches = kept.len().div_ceil(size).min(MAX_TREE_BATCHES);
@@ -98,6 +105,7 @@ impl Plan {
             kept,
             sample,
             importance,
+            judges,
             tree_samples,
             tasks,
         })
@@ -124,6 +132,16 @@ impl Plan {
 
     pub(super) fn is_streamed(&self) -> bool {
         self.sample.len() < self.kept.len()
+    }
+
+    /// What the left-out scores of each case of the sample count for, which is 0 unless it is a judge.
+    pub(super) fn say_of_sample(&self) -> Vec<f64> {
+        let mut say = vec![0.0; self.sample.len()];
+        for (case, &importance) in self.judges.cases.iter().zip(&self.judges.importance) {
+            let row = self.sample.binary_search(case).expect("every judge is in the sample");
+            say[row] = importance;
+        }
+        say
     }
 
     pub(super) fn sample_weights(&self) -> Vec<f64> {

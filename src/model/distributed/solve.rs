@@ -30,6 +30,10 @@ pub(super) struct Trial<'a> {
     classes: Vec<usize>,
     weights: Vec<f64>,
     groups: Groups,
+    /// The groups that hold a judge. Ridge leaves out no others.
+    judging_groups: Groups,
+    /// What each case counts for in the calibration and the vote.
+    say: Vec<f64>,
     /// What each case counts for in the choice of alpha.
     say_in_alpha: Vec<f64>,
     alphas: Vec<f64>,
@@ -38,22 +42,27 @@ pub(super) struct Trial<'a> {
 impl<'a> Trial<'a> {
     pub(super) fn new(plan: &'a Plan, groups: Groups) -> Self {
         let classes: Vec<_> = plan.sample.iter().map(|&case| plan.targets.class_of(case)).collect();
+        let say = plan.say_of_sample();
+        let judging_groups = groups.holding(|row| say[row] > 0.0);
+
         // Leaving out a class's only case removes the class, and then the largest alpha errs least.
-        let mut say_in_alpha = plan.importance.clone();
+        let mut say_in_alpha = say.clone();
+        let mut lone_cases = 0;
         for class in Groups::by_key(&classes).iter() {
             if let [only] = *class {
                 say_in_alpha[only] = 0.0;
+                lone_cases += 1;
             }
         }
         let mut alphas = plan.recipe.alphas.clone();
-        let silent = say_in_alpha.iter().filter(|&&say| say == 0.0).count();
-        if 2 * silent > plan.targets.classes().len() {
+        if 2 * lone_cases > plan.targets.classes().len() {
             let remoteness = |alpha: &f64| (alpha / SMALL_ALPHA).ln().abs();
             alphas.sort_by(|a, b| remoteness(a).total_cmp(&remoteness(b)));
             alphas.truncate(1);
         }
         let ideal_scores = plan.targets.ideal_scores(&plan.sample);
-        Self { plan, ideal_scores, classes, weights: plan.sample_weights(), groups, say_in_alpha, alphas }
+        let weights = plan.sample_weights();
+        Self { plan, ideal_scores, classes, weights, groups, judging_groups, say, say_in_alpha, alphas }
     }
 
     /// The size of the average case's group in the sample.
@@ -69,7 +78,7 @@ impl<'a> Trial<'a> {
     }
 
     fn validation(&self) -> Validation<'_> {
-        Validation { groups: &self.groups, importance: &self.say_in_alpha }
+        Validation { groups: &self.judging_groups, importance: &self.say_in_alpha }
     }
 
     pub(super) fn novelty(&self, evidence: Evidence, context: &Context) -> Result<Novelty> {
@@ -78,7 +87,7 @@ impl<'a> Trial<'a> {
     }
 
     fn truth(&self) -> Truth<'_> {
-        Truth { classes: &self.classes, importance: &self.plan.importance, total: self.plan.kept.len() }
+        Truth { classes: &self.classes, importance: &self.say, total: self.plan.kept.len() }
     }
 
     /// Fits one head to the sample's `features`, and in a streamed fit to the other cases as well.
@@ -144,7 +153,7 @@ impl<'a> Trial<'a> {
     pub(super) fn vote(&self, ballots: &[Ballot], context: &Context) -> Result<Vote> {
         let priors: Vec<_> = self.plan.recipe.heads_in_use().iter().map(|head| head.prior).collect();
         if self.plan.targets.is_regression() {
-            return Ok(Vote::of_values(ballots, &priors, self.ideal_scores.view(), &self.plan.importance));
+            return Ok(Vote::of_values(ballots, &priors, self.ideal_scores.view(), &self.say));
         }
         Vote::of_classes(ballots, &priors, self.truth(), context)
     }
