@@ -109,11 +109,11 @@ def test_channels_gaps_and_unequal_lengths_together(model):
     assert fit_here(model, *untidy(0)).score(*untidy(1)) > 0.85
 
 
-@each_model_with_trees
+@pytest.mark.parametrize("model", [st.CommitteeClassifier(SIX), st.QuantClassifier()], ids=name_of)
 @pytest.mark.parametrize("length", [1, 2, 3, 11])
 def test_one_very_short_case_a_class_is_learnt(model, length):
     X, y = sines(3, length)
-    assert_array_equal(fit_here(model, X, y).predict(X).round(), y)
+    assert_array_equal(fit_here(model, X, y).predict(X), y)
 
 
 @pytest.mark.parametrize("kind", [st.CommitteeClassifier, st.CommitteeRegressor])

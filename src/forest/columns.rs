@@ -38,10 +38,10 @@ pub(super) struct Columns {
 }
 
 impl Columns {
-    /// Copies `features`, with case `cases[row]` in each row.
+    /// Copies `features`, with case `cases[row]` in each row, or zeros where that is `None`.
     pub(super) fn new(
         features: ArrayView2<f32>,
-        cases: &[usize],
+        cases: &[Option<usize>],
         seed: u64,
         context: &Context,
     ) -> Result<Self> {
@@ -55,6 +55,7 @@ impl Columns {
         let tasks = blocks.chunks_mut(COPIED_TOGETHER * rows).zip(dealt.chunks(COPIED_TOGETHER));
         context.run(features.len() as f64, tasks, |(blocks, dealt)| {
             for (row, &case) in cases.iter().enumerate() {
+                let Some(case) = case else { continue };
                 let of_case = features.row(case).to_slice().expect("rows are contiguous");
                 for (block, of_block) in dealt.iter().enumerate() {
                     for (value, &feature) in blocks[block * rows + row].iter_mut().zip(of_block) {

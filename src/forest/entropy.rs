@@ -57,6 +57,10 @@ impl Criterion for Entropy<'_> {
         (first == last).then_some(first)
     }
 
+    fn is_worth_splitting(&self, _node: &[u32]) -> bool {
+        true
+    }
+
     fn add_mixed_vote(&self, node: &[u32], votes: &mut Votes) {
         let total = self.rows.total_weight(node);
         let mut shares = Vec::new();

@@ -139,7 +139,10 @@ impl Sapling {
                 continue;
             }
             let is_heavy_enough = rows.total_weight(node) >= f64::from(2.0 * LEAST_LEAF_WEIGHT);
-            let choice = if is_heavy_enough { self.search.choose(simd, rows, criterion, node) } else { None };
+            let mut choice = None;
+            if is_heavy_enough && criterion.is_worth_splitting(node) {
+                choice = self.search.choose(simd, rows, criterion, node);
+            }
             if let Some(choice) = choice {
                 let feature = rows.columns.features_of(choice.block)[choice.lane];
                 self.tree.push(Node::Split { feature, threshold: choice.threshold });

@@ -2,7 +2,7 @@
 //!
 //! Each node draws a tenth of the features, gives each one threshold at random between its least and
 //! greatest value there, and keeps the split that leaves the least entropy or variance. Trees grow until
-//! their leaves are pure. Each tree leaves out one fold of the cases, so one fit also gives scores for cases
+//! their leaves are pure, or as small as the lessons allow. Each tree leaves out one fold of the cases, so one fit also gives scores for cases
 //! that the voting trees never saw.
 //!
 //! The columns are shuffled once and drawn in blocks of sixteen, one in each lane, so that sixteen splits are
@@ -53,6 +53,9 @@ pub(crate) struct Lessons<'a> {
     /// Each case's fold. No tree leaves out one from [`FOLDS`] on, and a tree whose fold holds every case learns
     /// from all.
     pub folds: &'a [u8],
+    /// The fewest cases that a vote may stand for. The thresholds above the leaves of one case would give its
+    /// features back, so no leaf of real targets has fewer, and a smaller class's features are taken as zeros.
+    pub fewest_cases: usize,
 }
 
 /// Fitted trees, and what their leaves vote for.

@@ -14,6 +14,7 @@ const LEAST_WEIGHT: f64 = 1e-20;
 pub(super) struct Rows {
     pub features: usize,
     pub count: usize,
+    pub fewest_cases: usize,
     pub columns: Columns,
     folds: Vec<u8>,
     /// Each row's weight over the average, or `None` if all are equal.
@@ -29,19 +30,22 @@ impl Rows {
         let mut cases: Vec<usize> = (0..lessons.features.nrows()).collect();
         let mut classes = Vec::new();
         let mut targets = Array2::zeros((0, 0));
+        let mut shown: Vec<_> = cases.iter().copied().map(Some).collect();
         match lessons.answers {
             Answers::Classes { of_cases, .. } => {
                 cases.sort_by_key(|&case| of_cases[case]);
                 classes = cases.iter().map(|&case| of_cases[case] as u32).collect();
+                shown = hide_small_classes(&cases, of_cases, lessons.fewest_cases);
             }
             Answers::Values(values) => targets = scaled_targets(values),
         }
-        let columns = Columns::new(lessons.features, &cases, seed, context)?;
+        let columns = Columns::new(lessons.features, &shown, seed, context)?;
         let weights = relative_weights(lessons.weights, &cases);
         let folds = cases.iter().map(|&case| lessons.folds[case]).collect();
         Ok(Self {
             features: lessons.features.ncols(),
             count: cases.len(),
+            fewest_cases: lessons.fewest_cases,
             columns,
             folds,
             weights,
@@ -75,6 +79,16 @@ impl Rows {
             None => rows.len() as f64,
         }
     }
+}
+
+/// `cases`, which are sorted by class, with `None` for those of a class that has under `fewest`.
+fn hide_small_classes(cases: &[usize], classes: &[usize], fewest: usize) -> Vec<Option<usize>> {
+    let mut shown = Vec::with_capacity(cases.len());
+    for of_class in cases.chunk_by(|&a, &b| classes[a] == classes[b]) {
+        let is_large_enough = of_class.len() >= fewest;
+        shown.extend(of_class.iter().map(|&case| is_large_enough.then_some(case)));
+    }
+    shown
 }
 
 fn relative_weights(weights: &[f64], cases: &[usize]) -> Option<Vec<f32>> {

@@ -20,10 +20,13 @@ pub(super) trait Criterion {
     /// The votes of pure leaves, which all the trees share.
     fn pure_votes(&self) -> Votes;
 
-    /// The node's place among the pure votes, if all its rows have the same answer.
+    /// The node's place among the pure votes, if one of them is its own.
     fn pure_vote(&self, node: &[u32]) -> Option<usize>;
 
-    /// Adds the vote of a leaf that is not pure.
+    /// Whether a split could improve on a node that has no pure vote.
+    fn is_worth_splitting(&self, node: &[u32]) -> bool;
+
+    /// Adds the vote of a leaf that has no pure one.
     fn add_mixed_vote(&self, node: &[u32], votes: &mut Votes);
 
     /// Gets ready to judge splits of this node.

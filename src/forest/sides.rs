@@ -48,8 +48,9 @@ impl<S: Simd> Candidates<'_, S> {
         sides
     }
 
+    /// Counts the `rows` on each side.
     #[inline(always)]
-    fn count(&self, rows: &[u32]) -> Sides<S> {
+    pub(super) fn count(&self, rows: &[u32]) -> Sides<S> {
         let mut count = i32x16::splat(self.simd, 0);
         for &row in rows {
             // A lane that is true holds -1.

@@ -29,6 +29,7 @@ struct Problem {
     values: Array2<f64>,
     weights: Vec<f64>,
     folds: Vec<u8>,
+    fewest_cases: usize,
 }
 
 impl Problem {
@@ -42,6 +43,7 @@ impl Problem {
             values: Array2::from_shape_simple_fn((cases, 2), || random.uniform()),
             weights: vec![1.0; cases],
             folds: vec![NO_FOLD; cases],
+            fewest_cases: 1,
         }
     }
 
@@ -61,7 +63,7 @@ impl Problem {
             0 => Answers::Values(self.values.view()),
             count => Answers::Classes { of_cases: &self.labels, count },
         };
-        Lessons { features: self.features.view(), answers, weights: &self.weights, folds: &self.folds }
+        Lessons { features: self.features.view(), answers, weights: &self.weights, folds: &self.folds, fewest_cases: self.fewest_cases }
     }
 
     fn grow(&self, trees: usize) -> Forest {
@@ -270,6 +272,32 @@ fn a_leaf_weighs_nearly_half_an_average_case() {
     problem.weights = vec![1e-300, 1e300];
     problem.folds = vec![1, 0];
     assert_eq!(scores(&problem.grow(1), &problem.features), array![[-1.0], [-1.0]]);
+}
+
+#[test]
+fn no_leaf_of_real_targets_has_too_few_cases() {
+    let plain = Problem { fewest_cases: 3, ..Problem::noise(60, 40, 0) };
+    for problem in [plain.clone().weighted(), plain] {
+        let forest = problem.grow(1);
+        let mut sizes = vec![0; forest.votes.count()];
+        for case in problem.features.rows() {
+            sizes[reached(&mut forest.trees.nodes(), case)] += 1;
+        }
+        assert_eq!(sizes.iter().min(), Some(&3));
+        assert!(sizes.len() > 10, "{sizes:?}");
+    }
+}
+
+#[test]
+fn the_features_of_a_class_with_too_few_cases_leave_no_trace() {
+    let mut problem = Problem { fewest_cases: 3, ..Problem::noise(30, 40, 4) };
+    problem.labels = (0..30).map(|case| case % 2).collect();
+    problem.labels[..5].copy_from_slice(&[2, 2, 3, 3, 3]);
+    let expected = problem.grow(5);
+    problem.features.slice_mut(s![..2, ..]).fill(0.7);
+    assert_eq!(problem.grow(5), expected);
+    problem.features.row_mut(2).fill(0.7);
+    assert_ne!(problem.grow(5), expected);
 }
 
 #[test]

@@ -44,23 +44,22 @@ impl<'a> Variance<'a> {
 }
 
 impl Criterion for Variance<'_> {
-    /// There is one for each case.
+    /// There are none, since they would list the training targets.
     fn pure_votes(&self) -> Votes {
-        let mut votes = Votes::default();
-        for of_case in self.values.rows() {
-            votes.push(of_case.iter().copied().enumerate());
-        }
-        votes
+        Votes::default()
     }
 
-    fn pure_vote(&self, node: &[u32]) -> Option<usize> {
-        let first = node[0] as usize;
-        for target in self.values.columns() {
-            if node.iter().any(|&row| target[row as usize] != target[first]) {
-                return None;
-            }
+    fn pure_vote(&self, _node: &[u32]) -> Option<usize> {
+        None
+    }
+
+    fn is_worth_splitting(&self, node: &[u32]) -> bool {
+        if node.len() < 2 * self.rows.fewest_cases {
+            return false;
         }
-        Some(first)
+        let first = node[0] as usize;
+        let mut targets = self.values.columns().into_iter();
+        targets.any(|target| node.iter().any(|&row| target[row as usize] != target[first]))
     }
 
     fn add_mixed_vote(&self, node: &[u32], votes: &mut Votes) {
@@ -102,9 +101,15 @@ impl Criterion for Variance<'_> {
             }
             squares += sum * sum;
         }
-        let sides = candidates.weigh(node, self.rows.weights.as_deref());
+        let counts = candidates.count(node);
+        let sides = match self.rows.weights.as_deref() {
+            None => counts,
+            weights => candidates.weigh(node, weights),
+        };
         let gains = squares * (sides.left + sides.right) / (sides.left * sides.right);
-        Verdict { costs: -gains, sides }
+        let has_enough_cases = counts.left.min(counts.right).simd_ge(self.rows.fewest_cases as f32);
+        let costs = has_enough_cases.select(-gains, Lanes::splat(simd, f32::INFINITY));
+        Verdict { costs, sides }
     }
 
     fn is_unbeatable(&self, _cost: f32) -> bool {

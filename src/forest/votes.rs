@@ -1,7 +1,7 @@
 //! What leaves vote for.
 //!
 //! A vote gives values to some of the scores, and 0 to the rest: the shares of a leaf's classes, or the means
-//! of its targets. Pure leaves share the vote of their class or their case, so few leaves need their own.
+//! of its targets. Pure leaves share the vote of their class, so few leaves of classes need their own.
 
 use super::trees::MOST_ITEMS;
 use crate::Result;

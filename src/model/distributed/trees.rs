@@ -8,7 +8,10 @@ use ndarray::ArrayView2;
 use super::Plan;
 use crate::forest::{Answers, FOLDS, Forest, Lessons};
 use crate::groups::Groups;
-use crate::{Context, Result};
+use crate::{Context, Learner, Result};
+
+/// As many as a blend has.
+const FEWEST_CASES: usize = 3;
 
 /// The fold of every training case. A group stays in one fold, and each class is dealt out over all folds.
 pub(super) struct Folds(Vec<u8>);
@@ -89,8 +92,13 @@ impl Nursery {
             Answers::Classes { of_cases: &classes, count: plan.targets.classes().len() }
         };
         let folds = folds.of(batch.numbers);
-        let lessons =
-            Lessons { features: batch.features.view(), answers, weights: batch.weights, folds: &folds };
+        let lessons = Lessons {
+            features: batch.features.view(),
+            answers,
+            weights: batch.weights,
+            folds: &folds,
+            fewest_cases: fewest_cases(plan),
+        };
         let more = Forest::grow(lessons, trees.clone(), self.seed, context)?;
         match &mut self.forest {
             Some(forest) => forest.append(more)?,
@@ -111,4 +119,11 @@ impl Nursery {
         self.grow((1, 1), batch, plan, folds, context)?;
         Ok(self.forest.expect("a head has a tree"))
     }
+}
+
+/// The fewest cases that a vote of the trees may stand for. Where no ridge head can learn the smallest classes,
+/// the trees must.
+fn fewest_cases(plan: &Plan) -> usize {
+    let has_ridge = plan.recipe.heads_in_use().iter().any(|head| head.learner == Learner::Ridge);
+    if has_ridge || plan.targets.is_regression() { FEWEST_CASES } else { 1 }
 }
