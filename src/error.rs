@@ -177,7 +177,7 @@ impl fmt::Display for Remedy {
             Self::AddCaseAxis => "to pass one (channels, length) series, add the axis of cases",
             Self::AcceptAnyLength => "check the window size, or fit with `lengths` set to accept any length",
             Self::RaiseMemory => "raise `max_memory`",
-            Self::RaiseMemoryOrShrink => "raise `max_memory`, or lower `n_kernels` (`n_groups` for HYDRA)",
+            Self::RaiseMemoryOrShrink => "raise `max_memory`, or give the transforms fewer features",
             Self::DecimalComma => "if ',' is the decimal mark, set the format's `decimal` to it",
             Self::DecimalPoint => "if '.' is the decimal mark, set the format's `decimal` to it",
             Self::SpaceSeparator => "if spaces separate the columns, set the format's `separator` to ' '",

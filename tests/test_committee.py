@@ -5,6 +5,7 @@ import pytest
 import sprocket_ts as st
 from conftest import name_of
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
 from small_models import STREAMED_CASES, answers, fit_here, fit_on_dask, sines
 
 # The default's kinds of member, with few features.
@@ -82,12 +83,13 @@ def test_repeats_weightless_cases_and_the_unit_of_weights_change_nothing(model):
     assert_allclose(answers(weightless, new), expected)
 
 
-def test_balanced_classes_rescue_a_rare_one():
+@pytest.mark.parametrize("model", [st.CommitteeClassifier(SIX), st.QuantClassifier()], ids=name_of)
+def test_balanced_classes_rescue_a_rare_one(model):
     X, y = sines(900, noise=1)
     train = np.r_[np.flatnonzero(y == 0)[:190], np.flatnonzero(y == 1)[:10]]
     rare = X[y == 1][10:]
-    plain = fit_here(st.CommitteeClassifier(SIX), X[train], y[train])
-    balanced = fit_here(st.CommitteeClassifier(SIX, class_weight="balanced"), X[train], y[train])
+    plain = fit_here(model, X[train], y[train])
+    balanced = fit_here(clone(model).set_params(class_weight="balanced"), X[train], y[train])
     assert balanced.predict(rare).mean() > plain.predict(rare).mean() + 0.2
 
 

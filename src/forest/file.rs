@@ -3,6 +3,7 @@
 //! The trees are saved as their listing, which needs no links. Each node is one number: its feature if it is
 //! a split, and otherwise the number of features plus its vote.
 
+use super::class_weights::ClassWeights;
 use super::trees::{Builder, MOST_ITEMS, Node, Trees};
 use super::votes::Votes;
 use super::{FOLDS, Forest};
@@ -28,6 +29,9 @@ impl Forest {
         arrays.put("thresholds", &[thresholds.len()], &thresholds);
         arrays.put("folds", &[folds.len()], &folds);
         self.votes.save(arrays);
+        if let Some(class_weights) = &self.class_weights {
+            class_weights.save(arrays);
+        }
     }
 
     /// Loads a forest for this many features and classes. In regression `classes` is 0.
@@ -48,7 +52,8 @@ impl Forest {
         let trees = load_trees(arrays, features, votes.count())?;
         let folds = arrays.within("folds", &[trees.roots.len()], 0..FOLDS)?;
         let folds = folds.into_iter().map(|fold| fold as u8).collect();
-        Ok(Self { features, classes, scores, trees, folds, votes })
+        let class_weights = ClassWeights::load(arrays, classes)?;
+        Ok(Self { features, classes, scores, trees, folds, votes, class_weights })
     }
 }
 

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use fearless_simd::{Simd, dispatch};
 
+use super::class_weights::ClassWeights;
 use super::entropy::Entropy;
 use super::rows::Rows;
 use super::search::{Choice, Criterion, LEAST_LEAF_WEIGHT, Search};
@@ -26,7 +27,15 @@ const TURN: usize = if cfg!(test) { 500 } else { 2_000_000 };
 impl Forest {
     /// Grows the trees with these numbers. A tree depends only on the lessons, the seed and its number.
     pub(crate) fn grow(lessons: Lessons, trees: Range<usize>, seed: u64, context: &Context) -> Result<Self> {
-        let rows = Rows::new(&lessons, seed, context)?;
+        let mut class_weights = None;
+        let mut weights = lessons.weights.to_vec();
+        if let Answers::Classes { of_cases, count } = lessons.answers {
+            class_weights = ClassWeights::of(of_cases, count, &weights);
+            if let Some(class_weights) = &class_weights {
+                weights = class_weights.within_classes(of_cases, &weights);
+            }
+        }
+        let rows = Rows::new(&lessons, &weights, seed, context)?;
         let mut forest = Self {
             features: rows.features,
             classes: 0,
@@ -34,6 +43,7 @@ impl Forest {
             trees: Trees::default(),
             folds: trees.clone().map(fold_of).collect(),
             votes: Votes::default(),
+            class_weights,
         };
         match lessons.answers {
             Answers::Classes { count, .. } => {

@@ -9,6 +9,7 @@
 //! tried for the price of one. The width is the same at every SIMD level, lanes are never summed, and no
 //! multiplication is fused, so a seed gives the same trees on any CPU.
 
+mod class_weights;
 mod columns;
 mod entropy;
 mod file;
@@ -25,6 +26,7 @@ mod votes;
 
 use ndarray::ArrayView2;
 
+use self::class_weights::ClassWeights;
 use self::columns::BLOCK;
 use self::trees::{Split, Trees};
 use self::votes::Votes;
@@ -69,6 +71,8 @@ pub(crate) struct Forest {
     /// The fold that each tree left out.
     folds: Vec<u8>,
     votes: Votes,
+    /// Only classes whose cases differ in weight have them.
+    class_weights: Option<ClassWeights>,
 }
 
 impl Forest {
@@ -77,7 +81,8 @@ impl Forest {
         self.scores
     }
 
-    /// Adds the trees of a forest with the same features, and the same classes or targets.
+    /// Adds the trees of a forest with the same features, and the same classes or targets. The
+    /// classes keep their weights.
     pub(crate) fn append(&mut self, other: Self) -> Result<()> {
         assert_eq!(self.features, other.features);
         assert_eq!(self.classes, other.classes);

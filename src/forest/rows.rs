@@ -26,7 +26,8 @@ pub(super) struct Rows {
 }
 
 impl Rows {
-    pub(super) fn new(lessons: &Lessons, seed: u64, context: &Context) -> Result<Self> {
+    /// `weights` take the place of the lessons' own.
+    pub(super) fn new(lessons: &Lessons, weights: &[f64], seed: u64, context: &Context) -> Result<Self> {
         let mut cases: Vec<usize> = (0..lessons.features.nrows()).collect();
         let mut classes = Vec::new();
         let mut targets = Array2::zeros((0, 0));
@@ -40,7 +41,7 @@ impl Rows {
             Answers::Values(values) => targets = scaled_targets(values),
         }
         let columns = Columns::new(lessons.features, &shown, seed, context)?;
-        let weights = relative_weights(lessons.weights, &cases);
+        let weights = relative_weights(weights, &cases);
         let folds = cases.iter().map(|&case| lessons.folds[case]).collect();
         Ok(Self {
             features: lessons.features.ncols(),

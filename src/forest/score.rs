@@ -97,9 +97,16 @@ impl Forest {
             self.votes.add_to(leaf.index(), factor, scores);
         }
         let total = factor * leaves.len() as f64;
-        for score in scores {
-            let mean = (*score / total).clamp(f64::MIN, f64::MAX);
-            *score = if self.classes == 0 { mean } else { 2.0 * mean - 1.0 };
+        for score in &mut *scores {
+            *score = (*score / total).clamp(f64::MIN, f64::MAX);
+        }
+        if let Some(class_weights) = &self.class_weights {
+            class_weights.weigh(scores);
+        }
+        if self.classes > 0 {
+            for share in scores {
+                *share = 2.0 * *share - 1.0;
+            }
         }
     }
 }

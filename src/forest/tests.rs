@@ -63,7 +63,13 @@ impl Problem {
             0 => Answers::Values(self.values.view()),
             count => Answers::Classes { of_cases: &self.labels, count },
         };
-        Lessons { features: self.features.view(), answers, weights: &self.weights, folds: &self.folds, fewest_cases: self.fewest_cases }
+        Lessons {
+            features: self.features.view(),
+            answers,
+            weights: &self.weights,
+            folds: &self.folds,
+            fewest_cases: self.fewest_cases,
+        }
     }
 
     fn grow(&self, trees: usize) -> Forest {
@@ -159,7 +165,7 @@ fn costs_match_the_textbook() {
             problem.classes += 1;
         }
         problem.values.column_mut(1).mapv_inplace(|value| 1e9 + 100.0 * value);
-        let rows = Rows::new(&problem.lessons(), 0, &Context::new(1)).unwrap();
+        let rows = Rows::new(&problem.lessons(), &problem.weights, 0, &Context::new(1)).unwrap();
         let all: Vec<usize> = (0..30).collect();
         let mut expected = Vec::new();
         for &feature in rows.columns.features_of(0) {
@@ -190,7 +196,7 @@ fn a_node_tries_a_tenth_of_the_features_evenly_with_uniform_thresholds() {
         problem.labels = vec![0, 0, 1, 1];
         problem.features.assign(&array![[0.0], [1.0], [0.0], [1.0]]);
         problem.features.column_mut(1).assign(&array![2.0, 2.0, 6.0, 6.0]);
-        let rows = Rows::new(&problem.lessons(), 0, &Context::new(1)).unwrap();
+        let rows = Rows::new(&problem.lessons(), &problem.weights, 0, &Context::new(1)).unwrap();
         let mut criterion = Entropy::new(&rows, 2);
         let mut search = Search::new(&rows, 0, 0);
         let mut thresholds = Vec::new();
@@ -261,8 +267,8 @@ fn cases_that_cannot_be_parted_vote_by_weight() {
 
 #[test]
 fn a_leaf_weighs_nearly_half_an_average_case() {
-    let mut problem = Problem::noise(2, 1, 2);
-    problem.labels = vec![0, 1];
+    let mut problem = Problem::noise(2, 1, 0);
+    problem.values = array![[-1.0], [1.0]];
     for unit in [1e-300, 1.0, 2e306] {
         problem.weights = vec![25.0 * unit, 75.0 * unit];
         assert_eq!(scores(&problem.grow(2), &problem.features), array![[-1.0], [1.0]]);
@@ -272,6 +278,22 @@ fn a_leaf_weighs_nearly_half_an_average_case() {
     problem.weights = vec![1e-300, 1e300];
     problem.folds = vec![1, 0];
     assert_eq!(scores(&problem.grow(1), &problem.features), array![[-1.0], [-1.0]]);
+}
+
+#[test]
+fn a_class_of_four_times_the_weight_gets_four_times_the_odds() {
+    let unseen = Problem::noise(20, 25, 0).features;
+    for classes in [2, 3] {
+        let mut problem = Problem::noise(40, 25, classes);
+        let last_class_odds = |problem: &Problem| {
+            let found = scores(&problem.grow(50), &unseen);
+            found.slice(s![.., -1..]).mapv(|score| (1.0 + score) / (1.0 - score))
+        };
+        let plain = last_class_odds(&problem);
+        problem.weights =
+            problem.labels.iter().map(|&class| if class == classes - 1 { 4.0 } else { 1.0 }).collect();
+        assert_close(&last_class_odds(&problem), &(4.0 * plain), 1e-9);
+    }
 }
 
 #[test]
@@ -331,6 +353,11 @@ fn scores_match_a_plain_traversal() {
                 forest.votes.add_to(reached(&mut nodes, case), 1.0 / 13.0, means.as_slice_mut().unwrap());
             }
         }
+        if let Some(class_weights) = &forest.class_weights {
+            for mut shares in expected.rows_mut() {
+                class_weights.weigh(shares.as_slice_mut().unwrap());
+            }
+        }
         if problem.classes > 0 {
             expected = 2.0 * expected - 1.0;
         }
@@ -341,7 +368,8 @@ fn scores_match_a_plain_traversal() {
 #[test]
 fn left_out_scores_come_from_the_trees_of_the_fold() {
     let context = Context::new(2);
-    for mut problem in every_kind(40, 25) {
+    for classes in [2, 9, 0] {
+        let mut problem = Problem::noise(40, 25, classes).folded();
         problem.folds[0] = NO_FOLD;
         let forest = problem.grow(2 * FOLDS);
         let found = forest.left_out(problem.features.view(), &problem.folds, &context).unwrap();

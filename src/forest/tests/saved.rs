@@ -22,6 +22,7 @@ fn a_saved_forest_loads_the_same_and_is_small() {
     let mut problems = every_kind(100, 25);
     problems.push(Problem::noise(1, 25, 2));
     for problem in problems {
+        let problem = Problem { fewest_cases: 3, ..problem };
         let forest = problem.grow(12);
         let arrays = saved(&forest);
         assert_eq!(Forest::load(&arrays, 25, problem.classes).unwrap(), forest);
@@ -54,7 +55,8 @@ fn forged_arrays_are_refused_or_harmless() {
             }
             let mut arrays = saved(&forest);
             arrays.by_name.remove(&name);
-            assert!(Forest::load(&arrays, 3, problem.classes).is_err(), "without {name}");
+            let is_optional = name == "class_weights";
+            assert_eq!(Forest::load(&arrays, 3, problem.classes).is_ok(), is_optional, "without {name}");
         }
         assert!(refused > 0);
     }
