@@ -7,7 +7,7 @@ use crate::error::{Message, Remedy};
 use crate::series::Batch;
 use crate::simd::MAX_LANES;
 use crate::transform::CHUNK_BYTES;
-use crate::{Layout, Method, Result, forest, ridge};
+use crate::{Layout, Result, forest, ridge};
 
 /// 4 GiB.
 pub(crate) const DEFAULT_MAX_MEMORY: f64 = (4_u64 << 30) as f64;
@@ -173,8 +173,8 @@ impl Problem<'_> {
         let longest_bytes =
             Batch::case_bytes(Layout { length: self.longest.max(self.layout.length), ..self.layout });
         let chunk = (self.cases as f64 * case_bytes).min(CHUNK_BYTES).max(longest_bytes);
-        let has_hilbert_view = members.iter().any(|member| matches!(member.method, Method::Kgmtp(_)));
-        let chunk_with_views = if has_hilbert_view { 3.0 * chunk } else { 2.0 * chunk };
+        let batches = members.iter().map(|member| member.method.settings().facts().batches).max();
+        let chunk_with_views = batches.expect("there is a member") as f64 * chunk;
         let lists = CASE_BYTES * self.cases as f64 + Sketch::case_bytes(&member_widths) * held as f64;
         OVERHEAD * (features + heads + kept + chunk_with_views + self.task_bytes(members) + lists)
     }

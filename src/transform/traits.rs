@@ -56,12 +56,14 @@ pub(crate) struct Facts {
     /// How its features are scaled for a classifier's head, and for a regressor's.
     pub scaling: ScalingKind,
     pub regression_scaling: ScalingKind,
+    /// The most copies of a batch that it needs at once: the batch itself, and its views.
+    pub batches: usize,
 }
 
 impl Default for Facts {
     fn default() -> Self {
         let scaling = ScalingKind::Standard;
-        Self { normalize: false, share: 1.0, scaling, regression_scaling: scaling }
+        Self { normalize: false, share: 1.0, scaling, regression_scaling: scaling, batches: 2 }
     }
 }
 

@@ -61,7 +61,7 @@ impl Settings for Kgmtp {
 
     fn facts(&self) -> Facts {
         let scaling = ScalingKind::Clipped;
-        Facts { share: 2.0, scaling, regression_scaling: scaling, ..Facts::default() }
+        Facts { share: 2.0, scaling, regression_scaling: scaling, batches: VIEWS, ..Facts::default() }
     }
 
     fn features(&self, layout: Layout, _cases: usize) -> usize {
