@@ -1,6 +1,6 @@
 //! Fast time-series classification and regression: SPROCKET, the ROCKET family and elastic distances.
 //!
-//! A [`Recipe`] names some transforms and fits them, with their ridge head, into a [`Model`].
+//! A [`Recipe`] names some transforms and fits them, with their heads, into a [`Model`].
 //!
 //! ```
 //! use sprocket_ts::{Context, Label, Model, Recipe, Sprocket, Targets, ndarray::Array2};
@@ -17,7 +17,7 @@
 //! # Ok::<(), sprocket_ts::Error>(())
 //! ```
 //!
-//! [`Recipe::default`] is the most accurate model, an ensemble of MultiRocket, HYDRA and SPROCKET. A
+//! [`Recipe::committee`] is the most accurate model, in which six transforms vote. A
 //! [`Transformer`] gives features for a head of your own, [`pairwise_distances`] gives the distances alone,
 //! and [`read`] loads the archives' files. Series come from any [`Source`].
 

@@ -214,8 +214,10 @@ def scaled_features(member, train, X, regression=False):
             known, new = known / known.mean(axis=1, keepdims=True), new / new.mean(axis=1, keepdims=True)
     if kind == "Shapelets":
         reference_shapelets.hide_self_matches(member.state_, known)
+    if kind == "Shapelets" and not regression:
+        return _clipped(known, new)
     if kind == "KGMTP":
-        return _clipped(known, new, _tally_columns(member.state_))
+        return _clipped_beside_tallies(known, new, _tally_columns(member.state_))
     if kind == "Words":
         return _centred(known, new)
     return _standardised(known, new, sparse=kind == "Hydra")
@@ -227,15 +229,21 @@ def _tally_columns(state):
     return np.concatenate(parts)
 
 
-def _clipped(known, new, is_tally):
-    """Tallies as HYDRA's, with a sixth of the variance. The rest are held to three deviations."""
+def _clipped(known, new):
+    """Standardised, and held to three deviations."""
+    blocks = _standardised(known, new, sparse=False)
+    limit = 3 * blocks[0].std(axis=0).max()
+    return [block.clip(-limit, limit) for block in blocks]
+
+
+def _clipped_beside_tallies(known, new, is_tally):
+    """Tallies as HYDRA's, with a sixth of the variance. The rest are clipped."""
     tallies = _standardised(known[:, is_tally], new[:, is_tally], sparse=True)
-    pooled = _standardised(known[:, ~is_tally], new[:, ~is_tally], sparse=False)
-    limit = 3 * pooled[0].std(axis=0).max()
+    pooled = _clipped(known[:, ~is_tally], new[:, ~is_tally])
     blocks = [np.empty_like(known), np.empty_like(new)]
     for block, its_tallies, its_pooled in zip(blocks, tallies, pooled, strict=True):
         block[:, is_tally] = np.sqrt(1 / 6) * its_tallies
-        block[:, ~is_tally] = np.sqrt(5 / 6) * its_pooled.clip(-limit, limit)
+        block[:, ~is_tally] = np.sqrt(5 / 6) * its_pooled
     return blocks
 
 

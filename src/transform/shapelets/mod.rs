@@ -21,7 +21,7 @@ use serde::{Deserialize, Serialize};
 
 use self::lanes::Lanes;
 use super::origins::Origins;
-use super::{Examples, Fitted, Job, MAX_KERNELS, Method, Settings, fraction_of};
+use super::{Examples, Facts, Fitted, Job, MAX_KERNELS, Method, ScalingKind, Settings, fraction_of};
 use crate::arrays::Arrays;
 use crate::error::in_range;
 use crate::kernel::Channels;
@@ -60,6 +60,10 @@ impl Default for Shapelets {
 impl Settings for Shapelets {
     fn check(&self) -> Result<()> {
         in_range("n_shapelets", self.n_shapelets, 1..=MAX_KERNELS)
+    }
+
+    fn facts(&self) -> Facts {
+        Facts { scaling: ScalingKind::Clipped, ..Facts::default() }
     }
 
     fn features(&self, _layout: Layout, _cases: usize) -> usize {
