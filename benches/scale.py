@@ -89,6 +89,7 @@ def all_jobs(archive):
         "SPROCKET fit, 8,000, streamed": partial(fit_mapped, streamed, 8_000),
         "MiniRocket fit, 100,000": partial(fit_mapped, st.MiniRocketClassifier(random_state=0), 100_000),
         "Ensemble fit, 100,000": partial(fit_mapped, st.EnsembleClassifier(random_state=0), 100_000),
+        "Committee fit, 100,000": partial(fit_mapped, st.CommitteeClassifier(random_state=0), 100_000),
         "Predicting 100,000 windows": partial(predict_windows, 100_000),
         "Predicting 1,000,000 windows": partial(predict_windows, 1_000_000),
         "Dask, one worker": partial(on_dask, 1),
@@ -96,6 +97,7 @@ def all_jobs(archive):
     }
     for name in ("ElectricDevices", "Crop"):
         jobs[f"Ensemble on {name}"] = partial(archive_set, archive, name, st.EnsembleClassifier)
+        jobs[f"Committee on {name}"] = partial(archive_set, archive, name, st.CommitteeClassifier)
         jobs[f"aeon's MR-Hydra on {name}"] = partial(archive_set, archive, name, aeon_mr_hydra)
     return jobs
 
