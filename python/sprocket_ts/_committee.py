@@ -44,7 +44,7 @@ class CommitteeClassifier(_Committee, Classifier):
     Parameters
     ----------
     transforms : transformer, list of transformers or None
-        None is ``[KGMTP(), Shapelets(), Words(), Hydra(), Sprocket(128), Quant()]``, shrunk if need be to fit
+        None is ``[KGMTP(), Shapelets(), Words(), Hydra(), Sprocket(48), Quant()]``, shrunk if need be to fit
         in `max_memory`. Members are named as by `make_pipeline`, so ``sprocket__n_kernels`` can be set and
         searched. Each keeps its own `normalize` and any `random_state`; `lengths` and `n_jobs` are the
         committee's.

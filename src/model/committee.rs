@@ -4,8 +4,8 @@ use super::{Head, Learner, Member, Recipe};
 use crate::{Hydra, Kgmtp, Method, Quant, Shapelets, Sprocket, Words};
 
 const TREES: usize = 300;
-/// SPROCKET is the dearest member and adds least, so it gets a quarter of its usual kernels.
-const SPROCKET_KERNELS: usize = 128;
+/// SPROCKET is the dearest member and adds least, so it gets a tenth of its usual kernels.
+const SPROCKET_KERNELS: usize = 48;
 
 impl Recipe {
     /// The most accurate model: KG-MTP, shapelets, words, HYDRA, SPROCKET and QUANT, which vote. They shrink if
