@@ -12,8 +12,8 @@ jobs:
   checks:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - run: .ci/run
@@ -29,18 +29,19 @@ jobs:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - run: cargo test --release --locked
       - uses: PyO3/maturin-action@v1
         with:
-          args: --release --locked --out dist
+          # The container has another C library and another user than the host, so it builds in a folder of its own.
+          args: --release --locked --out dist --target-dir target/wheel
           manylinux: "2014"
       - run: python -m pip install dist/*.whl
       - run: python tests/main_job.py
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: wheel-${{ matrix.runner }}
           path: dist
@@ -48,8 +49,8 @@ jobs:
   source:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
       - uses: PyO3/maturin-action@v1
@@ -58,7 +59,7 @@ jobs:
           args: --out dist
       - run: python -m pip install dist/*.tar.gz
       - run: python tests/main_job.py
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: source
           path: dist
