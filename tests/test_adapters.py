@@ -59,3 +59,15 @@ def test_wrappers_give_the_estimators_own_results(kind, wrapped):
     for library, given in ((st.aeon, cases), (st.sktime, [pd.DataFrame(case.T) for case in cases])):
         wrapper = getattr(library, kind)(wrapped, random_state=1).fit(given, y)
         assert_array_equal(getattr(wrapper, method)(given), expected)
+
+
+@pytest.mark.parametrize("form", ["pd-multiindex", "nested_univ"])
+def test_sktimes_transformer_keeps_the_names_of_the_cases(form):
+    from sktime.datatypes import convert
+
+    X, _ = waves(4)
+    names = [40, 10, 30, 20]
+    frames = [pd.DataFrame(case.T, columns=["a", "b"]) for case in X]
+    given = convert(pd.concat(frames, keys=names), "pd-multiindex", form)
+    features = st.sktime.Transformer(st.Quant()).fit_transform(given)
+    assert_array_equal(features.loc[names], st.Quant().fit_transform(X))

@@ -29,6 +29,8 @@ _TAGS = {
 
 def _cases(X: Any) -> Any:
     """sktime's frames are (length, channels)."""
+    if isinstance(X, pd.DataFrame):
+        X = [frame for _, frame in X.groupby(level=0, sort=False, observed=True)]
     if isinstance(X, list):
         return [frame.to_numpy().T for frame in X]
     return X
@@ -113,6 +115,8 @@ class Transformer(_Wrapper, BaseTransformer):  # type: ignore[misc]
     _example = MiniRocket
     _tags: ClassVar[dict[str, Any]] = {
         **_TAGS,
+        # Other forms are converted to the first, which keeps the names of their cases.
+        "X_inner_mtype": ["pd-multiindex", "df-list", "numpy3D"],
         "fit_is_empty": False,
         "scitype:transform-input": "Series",
         "scitype:transform-output": "Primitives",
@@ -121,4 +125,6 @@ class Transformer(_Wrapper, BaseTransformer):  # type: ignore[misc]
     }
 
     def _transform(self, X: Any, y: Any = None) -> Any:
-        return pd.DataFrame(np.asarray(self.estimator_.transform(_cases(X))))
+        features = np.asarray(self.estimator_.transform(_cases(X)))
+        index = X.index.unique(level=0) if isinstance(X, pd.DataFrame) else None
+        return pd.DataFrame(features, index=index)
