@@ -2,7 +2,7 @@
 
 use ndarray::ArrayView2;
 
-use crate::series::{is_padding, without_tail};
+use crate::series::unpadded_lengths;
 use crate::{Result, Source, Targets};
 
 /// The series and targets of a data file. It is a [`Source`].
@@ -58,10 +58,7 @@ impl Dataset {
 
     /// Drops the NaN with which a format of fixed width pads its shorter cases.
     pub(super) fn unpadded(mut self) -> Self {
-        let width = self.extent(0).1;
-        let length_of = |case| without_tail(&self, case).expect("values in memory can be read");
-        let lengths: Vec<_> = (0..self.cases()).map(length_of).collect();
-        if lengths.iter().any(|length| is_padding(width - length, width)) {
+        if let Some(lengths) = unpadded_lengths(&self).expect("values in memory can be read") {
             self.shorten(&lengths);
         }
         self

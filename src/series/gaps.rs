@@ -10,6 +10,15 @@ pub(crate) fn is_padding(tail: usize, width: usize) -> bool {
     tail > (width / 50).max(1)
 }
 
+/// The own lengths of cases that have one width, or `None` if none of them is padded to it.
+pub(crate) fn unpadded_lengths(source: &dyn Source) -> Result<Option<Vec<usize>>> {
+    let (_, width) = source.extent(0);
+    let lengths: Vec<_> =
+        (0..source.cases()).map(|case| without_tail(source, case)).collect::<Result<_>>()?;
+    let is_padded = lengths.iter().any(|length| is_padding(width - length, width));
+    Ok(is_padded.then_some(lengths))
+}
+
 /// A case's length without the NaN that ends all of its channels. A case of NaN alone keeps its length.
 pub(crate) fn without_tail(source: &dyn Source, case: usize) -> Result<usize> {
     let (channels, length) = source.extent(case);

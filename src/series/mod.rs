@@ -19,7 +19,7 @@ mod unscaled;
 pub(crate) use batch::{Batch, wrap};
 pub(crate) use chunk::{Chunk, PlacedBatch};
 pub(crate) use extension::Extension;
-pub(crate) use gaps::{is_padding, without_tail};
+pub(crate) use gaps::{is_padding, unpadded_lengths, without_tail};
 pub(crate) use layout::MAX_LENGTH;
 pub use layout::{Layout, Lengths};
 pub(crate) use oddities::warnings_about;
