@@ -166,8 +166,10 @@ pub enum Remedy {
     Separator,
     /// Name the table's separator and its decimal mark.
     SeparatorAndDecimal,
-    /// The table may have one row for each time step.
-    LongTable,
+    /// The table may have a header, or one row for each time step.
+    OtherTable,
+    /// The table seems to have its labels in its last column.
+    LabelLast,
 }
 
 impl fmt::Display for Remedy {
@@ -183,7 +185,8 @@ impl fmt::Display for Remedy {
             Self::SpaceSeparator => "if spaces separate the columns, set the format's `separator` to ' '",
             Self::Separator => "if another mark separates the columns, set the format's `separator`",
             Self::SeparatorAndDecimal => "for decimal commas, set the format's `separator` and `decimal`",
-            Self::LongTable => "gather a long table into series first",
+            Self::OtherTable => "gather a long table into series first",
+            Self::LabelLast => "move the labels to the first column",
         })
     }
 }

@@ -3,7 +3,8 @@
 use ndarray::{Axis, aview1};
 
 use super::dataset::Dataset;
-use super::text::{Line, require};
+use super::labels::class_names;
+use super::text::{Line, require, shown};
 use crate::error::Message;
 use crate::{Result, Targets};
 
@@ -11,10 +12,14 @@ use crate::{Result, Targets};
 #[derive(Default)]
 pub(super) struct Builder {
     pub values: Vec<f64>,
-    /// One for each case, if the file has classes.
+    /// One for each case as it is spelt, if the file has classes.
     pub labels: Vec<String>,
     /// One for each case, if the file has regression targets.
     pub targets: Vec<f64>,
+    /// Whether labels and targets are skipped.
+    skips_answers: bool,
+    /// Whether the first case had a label or a target, rather than `?`.
+    first_has_answer: Option<bool>,
     /// Where each finished case starts in `values`.
     starts: Vec<usize>,
     /// The channels of the first case, once it is finished.
@@ -34,6 +39,50 @@ pub(super) struct Shape {
 }
 
 impl Builder {
+    /// A builder that skips labels and targets.
+    #[cfg(feature = "python")]
+    pub(super) fn without_answers() -> Self {
+        Self { skips_answers: true, ..Self::default() }
+    }
+
+    /// Gives the unfinished case a label that the header must declare, or `?` for none.
+    pub(super) fn add_label(
+        &mut self,
+        line: Line,
+        label: &str,
+        is_declared: impl Fn(&str) -> bool,
+    ) -> Result<()> {
+        if self.is_answer(line, label)? {
+            require!(line, is_declared(label), "the label {} is not among those in the header", shown(label));
+            self.labels.push(label.into());
+        }
+        Ok(())
+    }
+
+    /// Gives the unfinished case a regression target, or `?` for none.
+    pub(super) fn add_target(&mut self, line: Line, field: &str) -> Result<()> {
+        if self.is_answer(line, field)? {
+            self.targets.push(line.target(field)?);
+        }
+        Ok(())
+    }
+
+    /// Whether `field` is a label or a target to keep. Either all cases have one, or none has.
+    fn is_answer(&mut self, line: Line, field: &str) -> Result<bool> {
+        if self.skips_answers {
+            return Ok(false);
+        }
+        require!(line, !field.is_empty(), "this case has no label; is the file cut short?");
+        let has_answer = field.trim() != "?";
+        let expected = *self.first_has_answer.get_or_insert(has_answer);
+        require!(
+            line,
+            has_answer == expected,
+            "some cases have a label and others have ?; label all or none"
+        );
+        Ok(has_answer)
+    }
+
     /// Makes a channel of the values pushed since the last one.
     pub(super) fn end_channel(&mut self) {
         self.channel_lengths.push(self.values.len() - self.channel_start);
@@ -86,7 +135,7 @@ impl Builder {
         let targets = if !self.targets.is_empty() {
             Some(Targets::values(aview1(&self.targets).insert_axis(Axis(1))))
         } else if !self.labels.is_empty() {
-            Some(Targets::labels(self.labels))
+            Some(Targets::labels(class_names(&self.labels)))
         } else {
             None
         };

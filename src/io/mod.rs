@@ -3,19 +3,22 @@
 mod arff;
 mod builder;
 mod dataset;
+pub(crate) mod labels;
 mod table;
 mod text;
 mod ts;
 
+use std::borrow::Cow;
 use std::path::Path;
 
 pub use dataset::Dataset;
 pub use table::TableFormat;
 #[cfg(feature = "python")]
-pub(crate) use text::class_name;
+pub(crate) use text::GAPS;
 
 use crate::error::Message;
 use crate::{Error, Result};
+use builder::Builder;
 use text::Directive;
 
 /// Reads a UTF-8 data file. Its content, not its name, tells which format it has.
@@ -33,24 +36,38 @@ pub fn read(path: impl AsRef<Path>, format: TableFormat) -> Result<Dataset> {
 /// # Ok::<(), sprocket_ts::Error>(())
 /// ```
 pub fn parse(bytes: &[u8], format: TableFormat) -> Result<Dataset> {
+    parse_into(Builder::default(), bytes, format)
+}
+
+/// As [`parse`], for predicting: what stands in the place of a label or a target is skipped, whatever it is.
+#[cfg(feature = "python")]
+pub(crate) fn parse_series(bytes: &[u8], format: TableFormat) -> Result<Dataset> {
+    parse_into(Builder::without_answers(), bytes, format)
+}
+
+fn parse_into(builder: Builder, bytes: &[u8], format: TableFormat) -> Result<Dataset> {
     let text = decode(bytes)?;
-    let Some(first) = text::lines(text).next() else {
+    let Some(first) = text::lines(&text).next() else {
         let last_line = text.lines().count().max(1);
         return Err(Error::Parse { line: last_line, message: Message::new("the file has no data") });
     };
-    let lines = text::lines(text);
     match first.directive() {
-        Some(Directive { key, .. }) if key == "relation" || key == "attribute" => arff::parse(lines),
-        Some(_) => ts::parse(lines),
-        None => table::parse(first, lines, format),
+        Some(Directive { key, .. }) if key == "relation" || key == "attribute" => {
+            arff::parse(text::lines(&text), builder)
+        }
+        Some(_) => ts::parse(text::lines(&text), builder),
+        None => table::parse(first, text::lines_and_comments(&text), format),
     }
 }
 
-/// The bytes as text, or an error that names the first line that is not UTF-8.
-fn decode(bytes: &[u8]) -> Result<&str> {
-    std::str::from_utf8(bytes).map_err(|error| {
-        let valid = &bytes[..error.valid_up_to()];
-        let line = 1 + valid.iter().filter(|&&byte| byte == b'\n').count();
-        Error::Parse { line, message: Message::new("this is not UTF-8 text; save the file as UTF-8") }
-    })
+/// The bytes as text, or an error that names the first line that is neither UTF-8 nor a comment.
+fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    if let Ok(text) = std::str::from_utf8(bytes) {
+        return Ok(text.into());
+    }
+    let text = String::from_utf8_lossy(bytes);
+    if let Some(line) = text::lines(&text).find(|line| line.text.contains(char::REPLACEMENT_CHARACTER)) {
+        return Err(line.error("this is not UTF-8 text; save the file as UTF-8"));
+    }
+    Ok(text)
 }

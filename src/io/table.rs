@@ -2,15 +2,13 @@
 
 use super::builder::Builder;
 use super::dataset::Dataset;
-use super::text::{
-    HOW_TO_WRITE_A_GAP, Line, class_name, number_or_gap, require, shown, split_first, unquoted,
-};
+use super::labels::looks_like_classes;
+use super::text::{HOW_TO_WRITE_A_GAP, Line, number_or_gap, require, shown, split_first, unquoted};
 use crate::Result;
 use crate::error::{Message, Remedy, bad_parameter};
 
 /// Advice for a line that may be a title or a header.
-const NO_HEADER: &str =
-    "a table has a label and then values on each line, so delete any title or header row or start it with #";
+const NO_HEADER: &str = "a table has a label and then values on each line, so delete any title or header row or start it with \"# \"";
 
 /// How a table is punctuated. The `.ts` and ARFF formats fix their own punctuation.
 #[derive(Clone, Copy, Debug)]
@@ -77,14 +75,14 @@ impl TableFormat {
         } else if looks_numeric && field.trim().contains(' ') {
             Message::new(problem).remedy(Remedy::SpaceSeparator)
         } else if in_first_row {
-            Message::new(format!("{problem}; {NO_HEADER}")).remedy(Remedy::LongTable)
+            Message::new(format!("{problem}; {NO_HEADER}")).remedy(Remedy::OtherTable)
         } else {
             Message::new(format!("{problem}; {HOW_TO_WRITE_A_GAP}"))
         }
     }
 }
 
-/// Reads a table. `first` is the first of its `lines`.
+/// Reads a table. `first` is the first of its `lines` that is no comment.
 pub(super) fn parse<'a>(
     first: Line,
     lines: impl Iterator<Item = Line<'a>>,
@@ -93,7 +91,9 @@ pub(super) fn parse<'a>(
     format.check()?;
     let mut table = Table::new(format, format.separator_for(first));
     for line in lines {
-        if !table.is_empty_row(line) {
+        if line.is_comment() {
+            table.check_comment(line, first)?;
+        } else if !table.is_empty_row(line) {
             table.read_row(line)?;
         }
     }
@@ -131,6 +131,23 @@ impl<'a> Table<'a> {
 
     fn is_empty_row(&self, line: Line) -> bool {
         line.text.chars().all(|c| c == self.separator || c.is_whitespace())
+    }
+
+    /// Refuses a line such as `#1,0.5,0.7`, which could as well be a case like `first` as a comment.
+    fn check_comment(&self, line: Line, first: Line) -> Result<()> {
+        let fields = filled_fields(line, self.separator);
+        let label = fields.first().copied().unwrap_or("");
+        let is_one_word = label.len() > 1 && !label.contains(' ');
+        let has_values = fields.len() > 1
+            && fields.len() == filled_fields(first, self.separator).len()
+            && fields[1..].iter().all(|field| self.format.number_or_gap(field).is_some());
+        require!(
+            line,
+            !(is_one_word && has_values),
+            "{} could be a label, or start a comment; put a label in quotes, or a space after a comment's mark",
+            shown(label)
+        );
+        Ok(())
     }
 
     fn read_row(&mut self, line: Line<'a>) -> Result<()> {
@@ -204,11 +221,16 @@ impl<'a> Table<'a> {
         match number_or_gap(self.labels[0]) {
             // Such a header starts with a word that labels no other row,
             None => {
-                let counts_up = counts_from(0, first_row) || counts_from(1, first_row);
-                counts_up && !self.labels[1..].contains(&self.labels[0])
+                let others = &self.labels[1..];
+                let stands_over_numbers =
+                    others.iter().all(|label| self.format.number_or_gap(label).is_some());
+                let is_axis = steps_evenly(first_row) || (stands_over_numbers && rises_or_falls(first_row));
+                is_axis && !others.contains(&self.labels[0])
             }
             // or with 0 where pandas wrote it.
-            Some(label) => label == 0.0 && counts_from(1, first_row) && self.used_width > 7,
+            Some(label) => {
+                label == 0.0 && first_row[0] == 1.0 && steps_evenly(first_row) && self.used_width > 7
+            }
         }
     }
 
@@ -219,7 +241,7 @@ impl<'a> Table<'a> {
         let numbers: Option<Vec<f64>> =
             labels.clone().map(|label| self.format.number_or_gap(label)).collect();
         let Some(numbers) = numbers else {
-            self.builder.labels = labels.map(class_name).collect();
+            self.builder.labels = labels.map(String::from).collect();
             return Ok(());
         };
         // Among words, "NA" may be a class. Among numbers it is not.
@@ -229,22 +251,39 @@ impl<'a> Table<'a> {
         if numbers.iter().any(|number| number.fract() != 0.0) {
             self.builder.targets = numbers;
         } else {
-            self.builder.labels = labels.map(|label| class_name(&label.replace(',', "."))).collect();
+            self.builder.labels = labels.map(|label| label.replace(',', ".")).collect();
         }
         Ok(())
     }
 
+    fn ends_with_classes(&self) -> bool {
+        let width = self.width.expect("a row has been read");
+        let column =
+            |step: usize| self.builder.values[step..].iter().step_by(width).copied().collect::<Vec<_>>();
+        looks_like_classes(&column(self.used_width - 1), &column((self.used_width - 1) / 2))
+    }
+
     fn finish(mut self, first: Line) -> Result<Dataset> {
-        require!(
-            first,
-            !self.starts_with_header(),
-            "this row looks like a header that numbers the columns; {NO_HEADER}"
-        );
+        if self.starts_with_header() {
+            let problem = format!("this row looks like a header that numbers the columns; {NO_HEADER}");
+            return Err(first.locate(Message::new(problem).remedy(Remedy::OtherTable)));
+        }
         self.interpret_labels()?;
+        if !self.builder.targets.is_empty() && self.ends_with_classes() {
+            let problem = "the first column holds fractions and the last looks like classes, but the label of \
+                           this format comes first";
+            return Err(first.locate(Message::new(problem).remedy(Remedy::LabelLast)));
+        }
         let mut dataset = self.builder.finish(first)?;
         dataset.shorten(&vec![self.used_width; self.labels.len()]);
         Ok(dataset.unpadded())
     }
+}
+
+/// The fields of a line that are not blank.
+fn filled_fields(line: Line<'_>, separator: char) -> Vec<&str> {
+    let fields = line.text.split(|c| separates(separator, c));
+    fields.map(str::trim).filter(|field| !field.is_empty()).collect()
 }
 
 /// Whether `c` ends a field. A space as the separator stands for tabs too.
@@ -252,7 +291,13 @@ fn separates(separator: char, c: char) -> bool {
     c == separator || (separator == ' ' && c == '\t')
 }
 
-/// Whether the values are `start`, `start + 1` and so on.
-fn counts_from(start: u32, values: &[f64]) -> bool {
-    values.iter().zip(start..).all(|(&value, count)| value == f64::from(count))
+/// Whether each value is above the one before it, or each is below.
+fn rises_or_falls(values: &[f64]) -> bool {
+    values.is_sorted_by(|a, b| a < b) || values.is_sorted_by(|a, b| a > b)
+}
+
+/// Whether two or more values are evenly spaced, as years or seconds are, but for rounding.
+fn steps_evenly(values: &[f64]) -> bool {
+    let step = values[1] - values[0];
+    values.windows(2).all(|pair| (pair[1] - pair[0] - step).abs() < 0.05 * step.abs())
 }

@@ -1,12 +1,15 @@
-//! Lines, numbers and labels, as all the formats write them.
+//! Lines, fields and numbers, as all the formats write them.
 
 use crate::error::Message;
 use crate::{Error, Result};
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
+const COMMENT_MARKS: [char; 2] = ['#', '%'];
+/// The spellings of a gap.
+pub(crate) const GAPS: [&str; 10] = ["?", "NaN", "nan", "NAN", "NA", "N/A", "n/a", "#N/A", "null", "NULL"];
 const QUOTES: [char; 2] = ['"', '\''];
 
-/// A line that has content.
+/// A line that is not blank.
 #[derive(Clone, Copy)]
 pub(super) struct Line<'a> {
     /// Counted from 1, with blank lines and comments.
@@ -22,12 +25,17 @@ pub(super) struct Directive<'a> {
 }
 
 /// The lines that are neither blank nor comments.
-pub(super) fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
+pub(super) fn lines(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
+    lines_and_comments(text).filter(|line| !line.is_comment())
+}
+
+/// The lines that are not blank.
+pub(super) fn lines_and_comments(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
     let text = text.trim_start_matches(BYTE_ORDER_MARK);
     // `lines` knows \n and \r\n, but some programs end a line with \r alone.
     let texts = text.lines().flat_map(|line| line.split('\r'));
     let all = (1..).zip(texts).map(|(number, text)| Line { number, text });
-    all.filter(|line| line.has_content())
+    all.filter(|line| !line.text.trim_start().is_empty())
 }
 
 /// Returns an [`Error::Parse`] for `line` unless the condition holds.
@@ -42,9 +50,8 @@ macro_rules! require {
 pub(super) use require;
 
 impl<'a> Line<'a> {
-    fn has_content(self) -> bool {
-        let text = self.text.trim_start();
-        !text.is_empty() && !text.starts_with(['#', '%'])
+    pub(super) fn is_comment(self) -> bool {
+        self.text.trim_start().starts_with(COMMENT_MARKS)
     }
 
     /// An error about this line that has no channel or remedy.
@@ -91,7 +98,7 @@ pub(super) fn number_or_gap(field: &str) -> Option<f64> {
     match parsed {
         Ok(value) if value.is_infinite() => None,
         Ok(value) => Some(value),
-        Err(_) if matches!(unquoted(field), "?" | "NA" | "N/A" | "#N/A") => Some(f64::NAN),
+        Err(_) if GAPS.contains(&unquoted(field)) => Some(f64::NAN),
         Err(_) => None,
     }
 }
@@ -132,18 +139,6 @@ pub(super) fn split_first(text: &str, is_separator: impl Fn(char) -> bool) -> (&
     }
 }
 
-/// All the fields of a comma-separated list, unquoted.
-pub(super) fn fields(list: &str) -> Vec<&str> {
-    let mut fields = Vec::new();
-    let mut unread = Some(list);
-    while let Some(text) = unread {
-        let (field, rest) = split_first(text, |c| c == ',');
-        fields.push(unquoted(field));
-        unread = rest;
-    }
-    fields
-}
-
 /// A field in quotes for a message, cut short if it is long.
 pub(super) fn shown(field: &str) -> String {
     let field = field.trim();
@@ -151,22 +146,10 @@ pub(super) fn shown(field: &str) -> String {
     if start.len() < field.len() { format!("{start:?}...") } else { format!("{start:?}") }
 }
 
-/// The class that a label in a file stands for: its own spelling, unless it is a whole number. So `01` and
-/// `1.0000000e+00` are both the class `1`, while `1.50` stays as it is.
-pub fn class_name(label: &str) -> String {
-    /// Whole numbers beyond 2^53 would be merged with their neighbours.
-    const EXACT_BELOW: f64 = 9e15;
-    let label = label.trim();
-    match label.parse::<f64>() {
-        Ok(value) if value.fract() == 0.0 && value.abs() < EXACT_BELOW => (value as i64).to_string(),
-        _ => label.into(),
-    }
-}
-
 /// Gives `declare` each `@key value` line, and returns the `@data` line that ends them.
 pub(super) fn read_header<'a>(
     lines: &mut impl Iterator<Item = Line<'a>>,
-    mut declare: impl FnMut(Line, Directive) -> Result<()>,
+    mut declare: impl FnMut(Line<'a>, Directive<'a>) -> Result<()>,
 ) -> Result<Line<'a>> {
     let mut last = Line { number: 1, text: "" };
     for line in lines {
@@ -181,14 +164,4 @@ pub(super) fn read_header<'a>(
         last = line;
     }
     Err(last.error("the file ends with no @data line"))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::class_name;
-
-    #[test]
-    fn only_whole_numbers_are_respelt() {
-        assert_eq!(["1.0000000e+00", "01", "1.50", "Up"].map(class_name), ["1", "1", "1.50", "Up"]);
-    }
 }

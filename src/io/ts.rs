@@ -5,14 +5,14 @@ use std::collections::HashSet;
 
 use super::builder::{Builder, Shape};
 use super::dataset::Dataset;
-use super::text::{Directive, Line, class_name, read_header, require, shown};
+use super::labels::class_of;
+use super::text::{Directive, Line, read_header, require, shown};
 use crate::Result;
 use crate::error::Message;
 
-pub(super) fn parse<'a>(mut lines: impl Iterator<Item = Line<'a>>) -> Result<Dataset> {
+pub(super) fn parse<'a>(mut lines: impl Iterator<Item = Line<'a>>, mut builder: Builder) -> Result<Dataset> {
     let mut header = Header::default();
     let data_line = read_header(&mut lines, |line, directive| header.declare(line, directive))?;
-    let mut builder = Builder::default();
     for line in lines {
         let series = read_label(line, &header, &mut builder)?;
         if header.timestamps {
@@ -35,8 +35,8 @@ struct Header {
     channels: Option<usize>,
     equal_length: Option<bool>,
     length: Option<usize>,
-    /// The declared classes, which may be none, if the cases have labels.
-    classes: Option<HashSet<String>>,
+    /// If the cases have labels.
+    classes: Option<Classes>,
     regression: bool,
 }
 
@@ -47,6 +47,8 @@ impl Header {
             "univariate" if flag(line, &directive)? => self.declare_channels(line, 1)?,
             "timestamps" => self.timestamps = flag(line, &directive)?,
             "equallength" => self.equal_length = Some(flag(line, &directive)?),
+            // -1 stands for lengths that differ.
+            "serieslength" if first_word(directive.value) == "-1" => self.length = None,
             "serieslength" => self.length = Some(count(line, &directive)?),
             "classlabel" => self.classes = classes(line, &directive)?,
             "targetlabel" => self.regression = flag(line, &directive)?,
@@ -110,30 +112,47 @@ fn count(line: Line, Directive { key, value }: &Directive) -> Result<usize> {
     parsed.map_err(|_| line.error(format!("@{key} must be a whole number, but is {}", shown(value))))
 }
 
+/// The classes that `@classLabel true` lists, which may be none.
+struct Classes {
+    each: HashSet<String>,
+    /// The list with one space before, between and after its words. Nothing in it shows where a label that
+    /// has spaces ends.
+    spaced: String,
+}
+
+impl Classes {
+    fn allow(&self, label: &str) -> bool {
+        if self.each.is_empty() || self.each.contains(&class_of(label)) {
+            return true;
+        }
+        self.spaced.contains(&spaced(label.split_whitespace()))
+    }
+}
+
+fn spaced<'a>(words: impl Iterator<Item = &'a str>) -> String {
+    format!(" {} ", words.collect::<Vec<_>>().join(" "))
+}
+
 /// The classes of `@classLabel true a b c`, or `None` for `@classLabel false`.
-fn classes(line: Line, directive: &Directive) -> Result<Option<HashSet<String>>> {
+fn classes(line: Line, directive: &Directive) -> Result<Option<Classes>> {
     if !flag(line, directive)? {
         return Ok(None);
     }
-    let labels = directive.value.split_whitespace().skip(1);
-    Ok(Some(labels.map(class_name).collect()))
+    let words = directive.value.split_whitespace().skip(1);
+    Ok(Some(Classes { each: words.clone().map(class_of).collect(), spaced: spaced(words) }))
 }
 
 /// Reads the label or target that ends a line, if the header declares one, and returns what comes before.
 fn read_label<'a>(line: Line<'a>, header: &Header, builder: &mut Builder) -> Result<&'a str> {
     let text = line.text.trim();
     if !header.regression && header.classes.is_none() {
-        return Ok(text);
+        // aeon ends the last channel with ':' even where no label follows.
+        return Ok(text.strip_suffix(':').unwrap_or(text));
     }
     let (series, label) = text.rsplit_once(':').unwrap_or((text, ""));
-    require!(line, !label.is_empty(), "this case has no label after a ':'; is the file cut short?");
-    if let Some(classes) = &header.classes {
-        let class = class_name(label);
-        let is_allowed = classes.is_empty() || classes.contains(&class);
-        require!(line, is_allowed, "the label {} is not among those of @classLabel", shown(label));
-        builder.labels.push(class);
-    } else {
-        builder.targets.push(line.target(label)?);
+    match &header.classes {
+        Some(classes) => builder.add_label(line, label, |label| classes.allow(label))?,
+        None => builder.add_target(line, label)?,
     }
     Ok(series)
 }
