@@ -55,7 +55,7 @@ fn pick<T: Clone>(options: &[T], random: &mut ChaCha8Rng) -> T {
 }
 
 /// Text that means something to a parser, between `|` marks.
-const TOKENS: &str = ",|:|;|\t| |\n|\r|\\n|'|\"|(|)|{|}|?|NaN|inf|1e999|-|0|é|\u{feff}|\u{a0}|İ|#|%|@|@data\n\
+const TOKENS: &str = ",|:|;|\t| |\n|\r|\\n|\\|'|\"|(|)|{|}|?|NaN|inf|1e999|-|0|é|\u{feff}|\u{a0}|İ|#|%|@|@data\n\
     |@end x\n|true|false|@attribute | relational\n| numeric\n| string\n|@dimensions |@seriesLength \
     |@targetLabel true\n|99999999999999999";
 
@@ -115,7 +115,7 @@ fn assert_sound(data: Dataset, file_bytes: usize) {
         }
     }
     let values = data.into_values();
-    assert!(values.len() <= file_bytes, "there are more values than the file has bytes");
+    assert!(values.len() <= file_bytes.pow(2), "there are more values than even sparse rows could give");
     // NaN is allowed, since it marks a gap.
     assert!(!values.iter().any(|value| value.is_infinite()), "a value is infinite: {values:?}");
 }
@@ -125,7 +125,8 @@ fn ts_files() {
     fuzz_parser(&[
         "# c\n@univariate false\n@dimensions 2\n@equalLength true\n@seriesLength 2\n@classLabel true a 1\n@data\n1,2:3,?:a\n5,6:7,8:1.0\n",
         "@timeStamps true\n@targetLabel true\n@data\n(2020-01-01 00:00,1),(2020-01-02 00:00,-2e3):0.5\n(1,2),(2,3):7\n",
-        "@equalLength false\n@data\n1,2,3\n4\n",
+        "@equalLength false\n@seriesLength -1\n@data\n1,2,3:\n4:\n",
+        "@classLabel true lid on lid off\n@data\n1,2:lid on\n3,4:lid off\n",
     ]);
 }
 
@@ -133,6 +134,7 @@ fn ts_files() {
 fn arff_files() {
     fuzz_parser(&[
         "@relation r\n@attribute a numeric\n@attribute 'b c' real\n@attribute class {x,'y, z'}\n@data\n1,2,x\n?,3,'y, z'\n",
+        "@relation r\n@attribute ID numeric % n\n@attribute a numeric\n@attribute b numeric\n@attribute c {p,'it\\'s'}\n@data\n{1 4,3 'it\\'s'}\n{}\n7\t1\t2\tp % last\n",
         "@relation r\n@attribute r relational\n@attribute a numeric\n@attribute b numeric\n@end r\n@attribute t numeric\n@data\n'1,2\\n3,4',1.5\n\"5,?\\n7,?\",2\n",
     ]);
 }

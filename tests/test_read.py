@@ -42,7 +42,21 @@ SAME = {
     .replace("?", "NaN"),
     "ts, dimension": TS.replace("@univariate true", "% note\n@dimension 1"),
     "ts, spaces and float labels": TS.replace(",", " , ").replace(":1", ": 1.0000000e+00"),
+    "ts, any length": TS.replace("Length 4", "Length -1"),
     "arff": ARFF,
+    "arff, comments": ARFF.replace("numeric", "numeric % volts")
+    .replace("@data", "@data % it's 100% true")
+    .replace("4,1\n", "4,'1'% first\n"),
+    "arff, tabs": ARFF.replace(",", "\t").replace("{1\t2}", "{1,2}"),
+    "arff, spaces": ARFF.replace(",", " ").replace("{1 2}", "{1,2}"),
+    "arff, sparse": ARFF.replace("1.5,-2e-3,3,4,1", "{0 1.5, 1 -2e-3,2 3,3 4}").replace(
+        "5,?,7,8,2", "{0 5,1 ?,2 7,3 8,4 '2'}"
+    ),
+    "arff, ids": ARFF.replace("small\n", "small\n@attribute ID numeric\n@attribute file_name string\n")
+    .replace("\n1.5", "\n1,a,1.5")
+    .replace("\n5,", "\n2,b,5,")
+    .replace("\n9,", "\n3,c,9,"),
+    "table, comments": "# 1 2\n#label\ta\tb\tc\td\n" + TABLE + "# 1\t1\t2\t3\t4\n",
     "tabs": TABLE,
     "commas": TABLE.replace("\t", ","),
     "spaces": "  " + TABLE.replace("\t", "   ").replace("\n2", "\n  2.0000000e+00"),
@@ -90,9 +104,43 @@ def test_channels_and_labels_keep_their_order_and_spelling(reading):
     found, y = reading(RELATIONAL)
     assert_array_equal(found, [[[1, 2], [3, 4]], [[5, np.nan], [7, 8]]])
     assert y.tolist() == ["Up, fast", "banana"]
-    labels = ["A", "a", "banana", "NaN", "1.50", "9007199254740993"]
+    labels = ["A", "a", "banana", "007", "NaN", "1.50", "9007199254740993"]
     found, y = reading("@classLabel true\n@data\n" + "".join(f"1,2:3,4:{label}\n" for label in labels))
-    assert (found.shape, y.tolist()) == ((6, 2, 2), labels)
+    assert (found.shape, y.tolist()) == ((7, 2, 2), labels)
+
+
+def test_labels_with_spaces_quotes_and_percent_signs(reading):
+    _, y = reading("@classLabel true lid off lid on\n@data\n1,4:lid on\n7,1:lid off\n")
+    assert y.tolist() == ["lid on", "lid off"]
+    head = "@relation r\n@attribute a numeric\n@attribute c {'it\\'s',50%,lid on,'a % b'}\n@data\n"
+    _, y = reading(head + "1,'it\\'s'\n2,50% % half\n3,lid on\n4,\"a % b\"\n")
+    assert y.tolist() == ["it's", "50%", "lid on", "a % b"]
+
+
+def test_sparse_rows_leave_out_zeros_and_the_first_class(reading):
+    head = "@relation r\n@attribute a numeric\n@attribute b numeric\n@attribute class {q,p}\n@data\n"
+    found, y = reading(head + "{0 4,2 p}\n{1 6}\n{}\n")
+    assert (found[:, 0].tolist(), y.tolist()) == ([[4, 0], [0, 6], [0, 0]], ["p", "q", "q"])
+
+
+def test_the_id_of_a_relational_bag_is_skipped(reading):
+    text = RELATIONAL.replace("small\n", "small\n@attribute bag_id {m,n}\n")
+    found, y = reading(text.replace("\n'1,2", "\nm,'1,2").replace('\n"5', '\nn,"5'))
+    assert (found.shape, y.tolist()) == ((2, 2, 2), ["Up, fast", "banana"])
+
+
+def test_a_comment_need_not_be_utf8(reading):
+    assert_array_equal(reading(TS.encode("latin-1"))[0], X)
+
+
+def test_a_file_without_labels_as_aeon_writes_it(tmp_path):
+    from aeon.datasets import save_to_ts_file
+
+    series = np.arange(24.0).reshape(4, 2, 3)
+    save_to_ts_file(series, path=str(tmp_path), problem_name="plain")
+    found, y = read(tmp_path / "plain.ts")
+    assert_array_equal(found, series)
+    assert y is None
 
 
 def test_unequal_lengths_are_a_list_in_every_format(reading):
@@ -116,6 +164,8 @@ def test_regression_and_no_labels(reading):
         assert_array_equal(reading(text)[1], np.array([0.5, 2.0]), strict=True)
     for text in (
         "@classLabel false\n@data\n1,2\n3,4",
+        "@targetLabel false\n@data\n1,2:\n3,4:",
+        "@classLabel true a b\n@data\n1,2:?\n3,4:?",
         flat + "@data\n1,2\n3,4",
         flat + "@attribute c {x}\n@data\n1,2,?\n3,4,?",
     ):
@@ -145,7 +195,24 @@ def test_timestamps(reading):
         (TS[:-8], "line 11: .* cut short"),
         (TS.replace("true 1 2", "false"), "line 9: channel 1 has 1 values"),
         (TS.replace("Stamps false", "Stamps true"), r"line 9: .*\(time,value\)"),
-        (TS.encode("latin-1"), "line 1: .*UTF-8"),
+        (TS.replace("Small", "Café").encode("latin-1"), "line 2: .*UTF-8"),
+        (TS.encode("utf-16"), "line 1: .*UTF-8"),
+        (TS.replace("8:2", "8:?"), "line 10: some cases have a label"),
+        ("@classLabel true lid on lid off\n@data\n1,2:lid up", "line 3: the label"),
+        (ARFF.replace("1.5,-2e-3,3,4,1", "{2 1, 1 1}"), 'line 9: a sparse row .* starts with "1"'),
+        (ARFF.replace("1.5,-2e-3,3,4,1", "{5 1}"), "line 9: a sparse row .* below 5"),
+        (ARFF.replace("@data", "@attribute person {a,b}\n@data"), "line 8: this is a second label"),
+        (
+            "@relation r\n" + "@attribute a real\n" * 25_000 + "@data\n" + "{}\n" * 25_000,
+            "line 25002: .* limit",
+        ),
+        ("label\t1960\t1961\t1962\t1963\n" + TABLE, "line 1: .*header"),
+        ("kind\t400.5\t402\t410\t431\n" + TABLE, "line 1: .*header"),
+        (TABLE + "#3\t1\t2\t3\t4", 'line 4: "#3" could be a label'),
+        (
+            "0.5,0.1,0.7,1\n0.2,0.3,0.4,2\n0.9,0.8,0.6,1",
+            'line 1: .*the last looks like classes.*label="last"',
+        ),
         ("@timeStamps true\n@data\n(2,1),(1,1)", "line 3: .*earlier"),
         ("@timeStamps true\n@data\n(1,1),(2,1):(1,1),(3,1)", "line 3: channel 1 has other times"),
         (ARFF.replace("3,4,1", "3,1"), "line 9: this case has 4 values"),
@@ -157,6 +224,7 @@ def test_timestamps(reading):
         (TABLE + "NaN\t1\t2\t3\t4", "line 4: the label is missing"),
         (TABLE + "2\t1\t2", "line 4: this row has 2 values"),
     ],
+    ids=lambda value: value[:40],
 )
 def test_errors_name_the_line(reading, text, message):
     with pytest.raises(ValueError, match=f"data: {message}"):
