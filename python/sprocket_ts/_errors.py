@@ -148,10 +148,24 @@ class Wording:
         ),
         "separator": "if another mark separates the columns, name it with sep=",
         "separator_and_decimal": 'for decimal commas, name the separator with sep= and pass decimal=","',
-        "long_table": "if it has one row for each time step, read it with pandas and pass it to from_long",
+        "other_table": "read a table with a header, or with one row for each time step, with read_table",
+        "label_last": 'read it with read_table, and pass label="last", or else "first" or "none"',
         # `distance` takes two series, and not two sets of cases.
         "transpose_series": "a series is (channels, length), so if yours are (length, channels), pass x.T",
-        # Those of long tables, which the crate does not read.
+        # Those of tables, which the crate does not read.
+        "long_table": "if it has one row for each time step, name its columns with id=, time= and label=",
+        "name_time": 'name its column of times with time=, or pass time="none" if its rows are in order',
+        "name_label_column": 'say where the labels are: label="first", "last", "none" or a column\'s name',
+        "first_is_no_label": (
+            'say where they are with label="first", "last" or a column\'s name, or pass label="none", '
+            'or id="first" for ids'
+        ),
+        "name_text_column": "if that column is no step, name it with id= or label=, or drop it",
+        "name_channels": "name the channels with channels=",
+        "check_id": "check id=, or name the channels with channels=",
+        "separate_recordings": "drop a row, or give each recording its own id",
+        "correct_label": "correct it",
+        "check_fields": "leave a gap as an empty field, check sep= and decimal=, and delete any title row",
         "comma_in_number": 'remove thousands separators, or read the file with decimal=","',
         "point_in_number": 'remove thousands separators, or read the file with decimal="."',
         "mark_gap": "mark a gap with NaN",

@@ -1,14 +1,11 @@
-//! The functions that need no fitted state, other than the distances.
-
-use std::path::PathBuf;
+//! The functions that need no fitted state, other than the distances and those about files.
 
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
 use super::call::Run;
-use super::errors::about_file;
 use super::input::with_source;
-use crate::{Context, Label, Member, Method, Metric, Recipe, SimdLevel, Source, TableFormat, Targets};
+use crate::{Context, Member, Method, Metric, Recipe, SimdLevel};
 
 type Vector<'py> = Bound<'py, PyArray1<f64>>;
 type Matrix<'py> = Bound<'py, PyArray2<f64>>;
@@ -38,50 +35,6 @@ pub(super) fn defaults() -> String {
         "metrics": Metric::ALL,
     });
     defaults.to_string()
-}
-
-/// The name that the file readers give the class of a label.
-#[pyfunction]
-pub(super) fn class_name(label: &str) -> String {
-    crate::io::class_name(label)
-}
-
-/// A file's classes with each case's index into them, or its real targets.
-#[derive(IntoPyObject)]
-pub(super) enum FileTargets {
-    Labels(Vec<String>, Vec<u32>),
-    Values(Vec<f64>),
-}
-
-impl FileTargets {
-    fn new(targets: &Targets) -> Self {
-        if let Some(indices) = targets.indices() {
-            let classes = targets.classes().iter().map(Label::to_string).collect();
-            return Self::Labels(classes, indices);
-        }
-        Self::Values((0..targets.cases()).map(|case| targets.of(case)[0]).collect())
-    }
-}
-
-/// All the values, the channels, each case's length, and the targets.
-#[pyfunction]
-pub(super) fn read(
-    py: Python,
-    path: PathBuf,
-    separator: Option<char>,
-    decimal: char,
-) -> PyResult<(Vector, usize, Vec<usize>, Option<FileTargets>)> {
-    let format = TableFormat { separator, decimal };
-    let data = py.detach(|| crate::read(&path, format)).map_err(|error| about_file(error, &path))?;
-    let (channels, _) = data.extent(0);
-    let mut lengths = Vec::with_capacity(data.cases());
-    for case in 0..data.cases() {
-        let (_, length) = data.extent(case);
-        lengths.push(length);
-    }
-    let targets = data.targets.as_ref().map(FileTargets::new);
-    let values = data.into_values().into_pyarray(py);
-    Ok((values, channels, lengths, targets))
 }
 
 /// The cases without gaps, and whether their trailing NaNs were taken for padding.

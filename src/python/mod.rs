@@ -3,6 +3,7 @@
 mod call;
 mod distances;
 mod errors;
+mod files;
 mod functions;
 mod input;
 mod models;
@@ -17,7 +18,11 @@ mod _core {
     #[pymodule_export]
     use super::distances::{distance, pairwise_distances};
     #[pymodule_export]
-    use super::functions::{class_name, default_threads, defaults, fill_gaps, read, ridge, simd_level};
+    use super::files::{
+        class_names, gaps, looks_like_classes, names_a_target, names_an_id, parse, unpadded_lengths,
+    };
+    #[pymodule_export]
+    use super::functions::{default_threads, defaults, fill_gaps, ridge, simd_level};
     #[pymodule_export]
     use super::models::FittedState;
     #[pymodule_export]
