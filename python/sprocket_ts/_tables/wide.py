@@ -1,0 +1,173 @@
+"""Wide tables, which have one row for each series and one column for each step."""
+
+import re
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+
+from .. import _core
+from .._errors import InputError
+from .._input import Array
+from .columns import NONE, chosen_name, find_column, is_unnamed, names_a_time, parse_numbers, read_values
+from .long import Gathered
+
+# Fewer columns than this, under names that are not numbered, are channels rather than steps.
+_LEAST_NAMED_STEPS = 7
+# From this many rows on, a column that counts them does not do so by chance.
+_LEAST_COUNTED_ROWS = 4
+
+
+class UnclearLabelError(InputError):
+    """No column was named as the label, and the first does not clearly hold it."""
+
+
+def gather_rows(frame: Any, id: Hashable | None, label: Hashable | None, decimal: str) -> Gathered:
+    """One series from each row. `id` and `label` are as in `read_table`."""
+    import pandas as pd
+
+    if frame.empty:
+        raise InputError("the table has no rows")
+    names = frame.columns.tolist()
+    taken = _find_keys(frame, id, label)
+    others = [position for position in range(len(names)) if position not in taken.values()]
+    steps = _find_steps(names, others)
+    if label is None:
+        _check_first_is_label(frame, taken["label"], steps, decimal)
+
+    cases = pd.DataFrame(index=range(len(frame)))
+    roles: dict[str, Any] = {"id": None, "label": None}
+    for role, wanted in (("id", id), ("label", label)):
+        if role in taken:
+            roles[role] = chosen_name(names[taken[role]], wanted, role)
+            cases[roles[role]] = frame.iloc[:, taken[role]].array
+    unused = sorted(set(others) - set(steps))
+    for position in unused:
+        if names[position] not in cases:
+            cases[names[position]] = frame.iloc[:, position].array
+    cases.attrs = {**roles, "channels": None, "unused": [names[position] for position in unused]}
+    return unpadded(_values(frame.iloc[:, steps], decimal)[:, None]), cases
+
+
+def unpadded(X: Array) -> Array | list[Array]:
+    """(cases, channels, length) series, as a list without their padding if they have any."""
+    lengths = _core.unpadded_lengths(X)
+    if lengths is None:
+        return X
+    if min(lengths) == max(lengths):
+        return X[:, :, : lengths[0]]
+    return [case[:, :length] for case, length in zip(X, lengths, strict=True)]
+
+
+def is_numbered(names: list[Hashable]) -> bool:
+    """Whether most names have a digit, as those of steps do."""
+    return 2 * sum(map(_has_digit, names)) > len(names)
+
+
+def looks_like_labels(column: Any, step: Any, decimal: str) -> bool:
+    """Whether `column` holds text or whole numbers that repeat, and is unlike a `step` of the series."""
+    cells = column[~column.isin(_core.gaps())].dropna()
+    numbers = parse_numbers(cells, decimal)
+    if numbers.hasnans:
+        return bool(cells.duplicated().any())
+    return _core.looks_like_classes(numbers.astype(float).tolist(), read_values(step, decimal).tolist())
+
+
+def _has_digit(name: Hashable) -> bool:
+    return any(character.isdigit() for character in str(name))
+
+
+def _find_keys(frame: Any, id: Hashable | None, label: Hashable | None) -> dict[str, int]:
+    """The positions of the "id" and the "label", if any. A label that is not named is the first."""
+    names = frame.columns.tolist()
+    taken = {}
+    may_find_id = id is None and label is not None
+    if id is not None and id != NONE:
+        taken["id"] = find_column(names, id)
+    elif may_find_id and is_unnamed(names[0]):
+        taken["id"] = 0
+
+    if label != NONE:
+        position = find_column(names, "first" if label is None else label, taken.values())
+        if position in taken.values():
+            raise InputError(f"name no column twice, but {names[position]!r} is")
+        taken["label"] = position
+    if may_find_id and 0 not in taken.values() and _is_id(frame.iloc[:, 0]):
+        taken["id"] = 0
+    return taken
+
+
+def _is_id(column: Any) -> bool:
+    """Whether it is named as an id, or counts the rows. As a step, it would give away sorted labels."""
+    if _core.names_an_id(str(column.name)):
+        return True
+    has_numbers = column.dtype.kind in "iuf" and len(column) >= _LEAST_COUNTED_ROWS
+    return has_numbers and bool((column.diff().iloc[1:] == 1).all())
+
+
+def _find_steps(names: list[Hashable], others: list[int]) -> list[int]:
+    """Those of the `others` that are steps. Among numbered columns, one such as "subject" is not."""
+    numbered = is_numbered([names[position] for position in others])
+    steps = []
+    for position in others:
+        name = names[position]
+        if numbered:
+            is_step = _has_digit(name) and not is_unnamed(name)
+        else:
+            is_step = not _core.names_an_id(str(name)) and not _core.names_a_target(str(name))
+        if is_step:
+            steps.append(position)
+
+    if not steps:
+        raise InputError("there is no column of values", remedy="separator")
+    has_time = any(names_a_time(names[position]) for position in steps)
+    if not numbered and (has_time or len(steps) < _LEAST_NAMED_STEPS):
+        listed = str([names[position] for position in steps])[:300]
+        raise InputError(f"the columns {listed} do not look like the steps of a series", remedy="long_table")
+    return _in_order_of_numbers(names, steps)
+
+
+def _in_order_of_numbers(names: list[Hashable], steps: list[int]) -> list[int]:
+    """Sorts steps with names such as s1, s10, s2. Numbers that only fall, as of lags, are in order."""
+    matches = [re.fullmatch(r"([^\d-]*)(\d{1,9})", str(names[position])) for position in steps]
+    numbers = [int(match[2]) for match in matches if match]
+    stems = {match[1] for match in matches if match}
+    if len(stems) != 1 or len(set(numbers)) < len(steps) or numbers == sorted(numbers, reverse=True):
+        return steps
+    return [position for _, position in sorted(zip(numbers, steps, strict=True))]
+
+
+def _check_first_is_label(frame: Any, first: int, steps: list[int], decimal: str) -> None:
+    """Refuses to guess, unless the first column looks like labels and no other does."""
+    names = frame.columns.tolist()
+    middle = frame.iloc[:, steps[(len(steps) - 1) // 2]]
+    read_values(middle, decimal)  # Another decimal mark would be the cause of any doubt below.
+    first_fits = looks_like_labels(frame.iloc[:, first], middle, decimal)
+    if first_fits and _core.names_a_target(str(names[first])):
+        return
+
+    rivals = [name for name in names[first + 1 :] if _core.names_a_target(str(name))]
+    if rivals:
+        problem = (
+            f"the column {rivals[0]!r} is named like labels, but only the first is taken for them unasked"
+        )
+        raise UnclearLabelError(problem, remedy="name_label_column")
+    last_fits = looks_like_labels(frame.iloc[:, -1], middle, decimal)
+    if last_fits and first_fits:
+        raise UnclearLabelError(
+            "both the first and the last column look like labels", remedy="name_label_column"
+        )
+    if last_fits:
+        problem = "the first column does not look like labels, but the last does"
+        raise UnclearLabelError(problem, remedy="label_last")
+    if not first_fits:
+        problem = "the first column does not look like labels, which are text or whole numbers that repeat"
+        raise UnclearLabelError(problem, remedy="first_is_no_label")
+
+
+def _values(steps: Any, decimal: str) -> Array:
+    """The steps as (cases, length)."""
+    if all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in steps.dtypes.tolist()):
+        return np.array(steps, np.float64, order="C")
+    columns = [read_values(steps.iloc[:, position], decimal) for position in range(steps.shape[1])]
+    return np.stack(columns, axis=1)
