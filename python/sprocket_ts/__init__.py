@@ -10,7 +10,6 @@ from ._core import simd_level
 from ._distances import distance, pairwise_distances
 from ._ensemble import EnsembleClassifier, EnsembleRegressor
 from ._files import load, read
-from ._long import from_long
 from ._named import (
     HydraClassifier,
     MiniRocketClassifier,
@@ -19,6 +18,7 @@ from ._named import (
     SprocketClassifier,
     SprocketRegressor,
 )
+from ._tables import from_long, read_table
 from ._transformers import KGMTP, Hydra, MiniRocket, MultiRocket, Quant, Rocket, Shapelets, Sprocket, Words
 
 __version__ = _VERSION
@@ -49,6 +49,7 @@ __all__ = [
     "load",
     "pairwise_distances",
     "read",
+    "read_table",
     "simd_level",
 ]
 

@@ -2,6 +2,7 @@
 
 import json
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,17 +11,19 @@ from . import _core
 from ._base import NativeEstimator
 from ._committee import CommitteeClassifier, CommitteeRegressor
 from ._ensemble import EnsembleClassifier, EnsembleRegressor
-from ._errors import InputError, bad_parameter
+from ._errors import InputError
 from ._input import Array
 from ._models import Classifier, Model, Regressor
 from ._named import named_models
+from ._tables.files import naming_file
+from ._tables.reader import check_marks
 from ._transformer_base import from_fitted, from_member
 
 
 def read(
     path: str | PathLike[str], *, sep: str | None = None, decimal: str = "."
 ) -> tuple[Array | list[Array], Array | None]:
-    """Reads a `.ts` file, an ARFF file or a UCR table, whatever its name.
+    """Reads a `.ts` file, an ARFF file or a UCR table, whatever its name. `read_table` reads any other table.
 
     Parameters
     ----------
@@ -35,17 +38,17 @@ def read(
         Gaps are NaN.
     y : array of str for classes, of float for regression, or None without labels
     """
-    if sep is not None:
-        check_mark("sep", sep)
-    check_mark("decimal", decimal)
-    values, channels, lengths, targets = _core.read(path, sep, decimal)
+    check_marks(sep, decimal)
+    with naming_file(path):
+        return parse_archive(Path(path).read_bytes(), sep, decimal)
+
+
+def parse_archive(
+    content: bytes, sep: str | None = None, decimal: str = ".", labelled: bool = True
+) -> tuple[Array | list[Array], Array | None]:
+    """As `read`, from bytes. Unless it is to be `labelled`, its labels are skipped, whatever they are."""
+    values, channels, lengths, targets = _core.parse(content, sep, decimal, labelled)
     return _file_series(values, channels, lengths), _file_targets(targets)
-
-
-def check_mark(name: str, mark: Any) -> None:
-    """Checks a table's separator or decimal mark."""
-    if not isinstance(mark, str) or len(mark) != 1:
-        raise bad_parameter(name, "one character", mark)
 
 
 def _file_series(values: Array, channels: int, lengths: list[int]) -> Array | list[Array]:
