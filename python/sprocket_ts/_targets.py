@@ -1,15 +1,18 @@
 """Labels, regression targets and weights, on their way to the crate and back."""
 
 import json
+import unicodedata
 from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from sklearn.metrics import accuracy_score
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import column_or_1d
 
-from ._errors import InputError, bad_parameter
+from ._errors import InputError, bad_parameter, warn
 from ._input import Array, as_numbers
+from ._label_objects import describe, is_describable, rebuild
 from ._masks import find_masked
 
 ClassWeight: TypeAlias = Mapping[Any, float] | str | None
@@ -53,13 +56,20 @@ def _as_column(y: Any) -> Array:
 
 
 def _of_one_type(labels: Array) -> Array:
-    """Labels that are Python objects, as they are if all are text, or else as an array of numbers."""
+    """Labels that are Python objects, as they are if all are text, dates or intervals, or else as numbers."""
     if all(isinstance(label, str) for label in labels):
         return labels
-    for case, label in enumerate(labels):
+    if len(set(map(type, labels))) == 1 and is_describable(labels[0]):
+        return labels
+    # Among dates or intervals, the label to name is the one that is neither.
+    for case in sorted(range(len(labels)), key=lambda case: is_describable(labels[case])):
+        label = labels[case]
         is_text_or_number = isinstance(label, str | int | float | np.number | np.bool_)
         if not is_text_or_number or label != label:  # NaN alone differs from itself
-            raise InputError(f"has the label {label!r}; labels must be text or numbers", case=case)
+            problem = (
+                f"has the label {label!r}; labels must be text or numbers, or all dates or all intervals"
+            )
+            raise InputError(problem, case=case)
     if any(isinstance(label, str) for label in labels):
         raise InputError("the labels mix text and numbers; convert them to one type")
     given = labels.tolist()
@@ -85,7 +95,36 @@ def encode_labels(y: Any) -> Labels:
     if labels.dtype.kind in "fc":
         _check_float_labels(labels)
     classes, indices = np.unique(labels, return_inverse=True)
+    _warn_of_spellings(classes)
     return Labels(classes, indices.astype(np.uint32))
+
+
+def _warn_of_spellings(classes: Array) -> None:
+    """Warns of two classes that differ only in letter case, spaces or Unicode form."""
+    spellings: dict[str, str] = {}
+    for label in classes.tolist():
+        if not isinstance(label, str):
+            return
+        key = "".join(unicodedata.normalize("NFKC", label).casefold().split())
+        earlier = spellings.setdefault(key, label)
+        if earlier != label:
+            warn(
+                InputError(
+                    f"{earlier!a} and {label!a} are taken as two classes; if they are one, spell them alike"
+                )
+            )
+            return
+
+
+def _are_objects(labels: Array) -> bool:
+    """Whether they are dates, intervals or the like, which neither the crate nor scikit-learn knows."""
+    return labels.dtype == object and is_describable(labels[0])
+
+
+def accuracy(y: Any, predicted: Array, sample_weight: Any) -> float:
+    if not _are_objects(predicted):
+        return float(accuracy_score(y, predicted, sample_weight=sample_weight))
+    return float(np.average(_as_column(y).astype(object) == predicted, weights=sample_weight))
 
 
 def _plain_labels(labels: Array) -> list[Any]:
@@ -93,15 +132,27 @@ def _plain_labels(labels: Array) -> list[Any]:
     if labels.dtype.kind == "S":
         return [label.decode("latin-1") for label in labels]
     too_large = labels.dtype == np.uint64 and labels.max() >= 2**63
-    if labels.dtype.kind == "M" or too_large:
+    if labels.dtype.kind == "M" or too_large or _are_objects(labels):
         return [str(label) for label in labels]
     if labels.dtype.kind == "m":
         labels = labels.astype(np.int64)
     return list(labels.tolist())
 
 
-def restore_labels(plain: list[Any], dtype: str | None) -> Array:
+def label_notes(classes: Array) -> dict[str, Any]:
+    """What `restore_labels` needs."""
+    notes: dict[str, Any] = {"label_dtype": classes.dtype.str}
+    if _are_objects(classes):
+        notes["label_objects"] = [describe(label) for label in classes]
+    return notes
+
+
+def restore_labels(plain: list[Any], notes: dict[str, Any]) -> Array:
     """The crate's labels in the type that `fit` was given."""
+    if "label_objects" in notes:
+        pairs = zip(plain, notes["label_objects"], strict=True)
+        return np.array([rebuild(description) for _, description in pairs], dtype=object)
+    dtype = notes.get("label_dtype")
     if dtype and np.dtype(dtype).kind == "S":
         plain = [label.encode("latin-1") for label in plain]
     return np.array(plain, dtype=dtype)
