@@ -78,7 +78,7 @@ def test_quant_extends_a_short_series_and_averages_a_long_one(series, extension,
     train = cut(series(12, 70), 60)
     fitted = st.Quant().fit(train)
     case = series(1, length, seed=1)[0]
-    windows = windows_of(scaled(train, case), fitted.n_features_in_, extension)
+    windows = windows_of(scaled(train, case), fitted.length_, extension)
     expected = np.mean([reference.quant(fitted, window, None) for window in windows], axis=0)
     assert_allclose(fitted.transform([case])[0], expected, atol=2e-4)
 
@@ -86,7 +86,7 @@ def test_quant_extends_a_short_series_and_averages_a_long_one(series, extension,
 def test_sprocket_averages_a_long_series_over_windows():
     fitted = st.Sprocket(20, random_state=0).fit(cut(drifting(12, 40), 30))
     case = steady(1, 101, seed=1)[0]
-    windows = windows_of(case, fitted.n_features_in_, "constant")
+    windows = windows_of(case, fitted.length_, "constant")
     assert_allclose(fitted.transform([case])[0], fitted.transform(windows).mean(axis=0), rtol=1e-5)
 
 

@@ -116,7 +116,7 @@ def test_a_streamed_fit_knows_what_is_odd(fit):
 def test_a_model_from_an_old_file_has_no_novelty(name):
     old = st.load(RELEASED / f"{name}-unequal.safetensors")
     with pytest.raises(ValueError, match=r"fit .*again"):
-        old.novelty(np.ones((2, old.n_channels_, old.n_features_in_)))
+        old.novelty(np.ones((2, old.n_channels_, old.length_)))
 
 
 @each_model

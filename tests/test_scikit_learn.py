@@ -148,3 +148,38 @@ def test_a_subclass_may_add_parameters():
 
     X, _ = waves()
     assert_array_equal(Noted("mine").fit_transform(X), st.Hydra(2, random_state=0).fit_transform(X))
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize(
+    "model", [st.HydraClassifier(8), st.QuantClassifier(), st.NearestNeighborClassifier()], ids=name_of
+)
+def test_calibration_and_conformal_sets_take_our_classifiers(model, form):
+    from mapie.classification import CrossConformalClassifier, SplitConformalClassifier
+    from sklearn.calibration import CalibratedClassifierCV
+
+    X, y = waves(90, 1 if form == "2-D" else 2)
+    X = {"2-D": X[:, 0], "3-D": X, "list": list(X)}[form]
+    assert CalibratedClassifierCV(seeded(model), cv=3).fit(X[:60], y[:60]).score(X[60:], y[60:]) > 0.9
+
+    split = SplitConformalClassifier(seeded(model).fit(X[:30], y[:30]), 0.9).conformalize(X[30:60], y[30:60])
+    cross = CrossConformalClassifier(seeded(model), 0.9, cv=3, random_state=0).fit_conformalize(
+        X[:60], y[:60]
+    )
+    for conformal in (split, cross):
+        _, sets = conformal.predict_set(X[60:])
+        assert sets[np.arange(30), y[60:], 0].mean() > 0.7
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_conformal_intervals_take_our_regressors(form):
+    from mapie.regression import CrossConformalRegressor, SplitConformalRegressor
+
+    X, y = waves(90, 1 if form == "2-D" else 2)
+    X = {"2-D": X[:, 0], "3-D": X, "list": list(X)}[form]
+    model = seeded(st.SprocketRegressor(32))
+    cross = CrossConformalRegressor(model, 0.9, cv=3, random_state=0).fit_conformalize(X[:60], y[:60])
+    split = SplitConformalRegressor(model.fit(X[:30], y[:30]), 0.9).conformalize(X[30:60], y[30:60])
+    for conformal in (split, cross):
+        _, intervals = conformal.predict_interval(X[60:])
+        assert np.mean((intervals[:, 0, 0] <= y[60:]) & (y[60:] <= intervals[:, 1, 0])) > 0.7

@@ -14,7 +14,8 @@ from . import _core
 from ._errors import InputError
 from ._input import Array, Series, for_model
 from ._runtime import Run, Seed, running, to_json
-from ._wide import Columns, check_order, column_names
+from ._tables.panel import from_panel, has_two_levels
+from ._wide import Columns, check_order, column_names, table_width
 
 _DTYPES = {"F32": np.float32, "F64": np.float64, "U32": np.uint32}
 
@@ -25,7 +26,7 @@ class SeriesEstimator(BaseEstimator):  # type: ignore[misc]
     n_jobs: int | None
     verbose: bool
 
-    n_features_in_: int
+    length_: int
     n_channels_: int
     _any_length: bool
     _columns: Columns | None = None
@@ -39,14 +40,24 @@ class SeriesEstimator(BaseEstimator):  # type: ignore[misc]
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "n_channels_")
 
-    def _set_shape(self, channels: int, length: int, any_length: bool, columns: Columns | None) -> None:
-        """Records the shape of the training series, and their `columns` if they were a wide table."""
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "n_features_in_" in state:  # A pickle of release 0.1.0 has only that.
+            state.setdefault("length_", state["n_features_in_"])
+        super().__setstate__(state)
+
+    def _set_shape(
+        self, channels: int, length: int, any_length: bool, width: int | None, columns: Columns | None
+    ) -> None:
+        """Records the shape of the training series, and any wide table's `width` and `columns`."""
         self.n_channels_ = channels
-        self.n_features_in_ = length
+        self.length_ = length
         self._any_length = any_length
         self._columns = columns
-        if hasattr(self, "feature_names_in_"):
-            delattr(self, "feature_names_in_")
+        for name in ("n_features_in_", "feature_names_in_"):
+            vars(self).pop(name, None)
+        # Other libraries take this to mean that the estimator reads tables of that width.
+        if width is not None:
+            self.n_features_in_ = width
         if columns is not None and columns.are_text and not any_length:
             self.feature_names_in_ = np.asarray(columns.names, dtype=object)
 
@@ -55,7 +66,7 @@ class SeriesEstimator(BaseEstimator):  # type: ignore[misc]
         if self._any_length or not isinstance(series, np.ndarray):
             return None
         _, channels, length = series.shape
-        expected = self.n_features_in_
+        expected = self.length_
         if channels != 1 or self.n_channels_ != 1 or length == expected:
             return None
         return f"X has {length} features, but {type(self).__name__} is expecting {expected} features as input"
@@ -65,6 +76,10 @@ class SeriesEstimator(BaseEstimator):  # type: ignore[misc]
         """The series and the threads for a call on a fitted estimator."""
         if not self.__sklearn_is_fitted__():  # which is far quicker than the call below
             check_is_fitted(self)
+        if has_two_levels(X) and self.n_channels_ > 1:
+            X = from_panel(X, getattr(self, "channel_names_", None))
+        elif has_two_levels(X) and X.shape[1] == 1 and self.length_ > 1:
+            X = from_panel(X)
         if hasattr(self, "feature_names_in_"):
             validate_data(self, X, reset=False, skip_check_array=True, ensure_2d=False)
         elif self._columns is not None and hasattr(X, "columns"):
@@ -103,19 +118,22 @@ class NativeEstimator(SeriesEstimator):
         notes = {**self._notes, "params": params}
         self._fitted.save(path, to_json({"channel_names": names, "notes": notes}))
 
-    def _adopt(self, fitted: _core.Fitted, notes: dict[str, Any]) -> Self:
+    def _adopt(
+        self, fitted: _core.Fitted, notes: dict[str, Any], channel_names: list[str] | None = None
+    ) -> Self:
         """Takes on a fitted state. `notes` holds what only Python knows of the training data."""
         facts = json.loads(fitted.describe())
         self._set_outputs(facts, notes)
         self._fitted = fitted
         self._notes = notes
-        self.channel_names_ = facts["metadata"]["channel_names"]
+        self.channel_names_ = channel_names or facts["metadata"]["channel_names"]
         layout = facts["layout"]
         any_length = layout["lengths"] is not None
         columns = None
         if notes.get("columns") is not None:
             columns = Columns(notes["columns"], notes.get("columns_are_text", True))
-        self._set_shape(layout["channels"], layout["length"], any_length, columns)
+        width = notes.get("table_width", layout["length"] if layout["channels"] == 1 else None)
+        self._set_shape(layout["channels"], layout["length"], any_length, width, columns)
         return self
 
     def _set_outputs(self, facts: dict[str, Any], notes: dict[str, Any]) -> None:
@@ -135,6 +153,7 @@ class NativeEstimator(SeriesEstimator):
         """Notes on a fit, with the parameters that the crate's settings would not give back as they were."""
         unset = {name: None for name in self._get_param_names() if getattr(self, name) is None}
         notes: dict[str, Any] = {"class": type(self).__name__, "columns": None, "params": unset}
+        notes["table_width"] = table_width(X)
         columns = column_names(X)
         if columns is not None:
             notes["columns"] = columns.names

@@ -17,9 +17,10 @@ from ._models import Classifier
 from ._named import NamedModel
 from ._released_trees import migrate
 from ._runtime import ONE_THREAD, Seed, is_whole, quiet_run
-from ._targets import ClassWeight, Labels, encode_labels
+from ._tables.panel import as_cases, has_two_levels
+from ._targets import ClassWeight, Labels, accuracy, encode_labels
 from ._transformers import QUANT, Quant
-from ._wide import column_names
+from ._wide import column_names, table_width
 
 # The distances held at once while predicting.
 _CHUNK_VALUES = 4_000_000
@@ -109,6 +110,7 @@ class NearestNeighborClassifier(ClassifierMixin, SeriesEstimator):  # type: igno
 
     def fit(self, X: Any, y: Any) -> Self:
         """Keeps a copy of the training cases."""
+        X, channel_names = as_cases(X, y)
         series = for_model(X)
         names = column_names(X)
         labels = _training_labels(series, y)
@@ -116,11 +118,12 @@ class NearestNeighborClassifier(ClassifierMixin, SeriesEstimator):  # type: igno
         cases, padded = _core.fill_gaps(series, None, quiet_run(self.n_jobs))
 
         self.classes_ = labels.classes
+        self.channel_names_ = channel_names
         self._indices = labels.indices
         self._series = as_series(cases)
         self.channel_means_ = np.concatenate(cases, axis=1).mean(axis=1)
         longest = max(case.shape[1] for case in cases)
-        self._set_shape(len(cases[0]), longest, padded, names)
+        self._set_shape(len(cases[0]), longest, padded, table_width(X), names)
         return self
 
     def predict(self, X: Any) -> Array:
@@ -131,6 +134,10 @@ class NearestNeighborClassifier(ClassifierMixin, SeriesEstimator):  # type: igno
     def predict_proba(self, X: Any) -> Array:
         """The neighbours' share of each class, as (cases, classes) in the order of `classes_`."""
         return self._reduce_distances(X, self._vote)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of the cases that it gets right."""
+        return accuracy(y, self.predict(X), sample_weight)
 
     def class_distances(self, X: Any) -> Array:
         """The distance to the nearest training case of each class, as (cases, classes)."""
@@ -143,7 +150,7 @@ class NearestNeighborClassifier(ClassifierMixin, SeriesEstimator):  # type: igno
         distance([0.0], [0.0], self.metric, self.window, **(self.metric_params or {}))
 
     def _values_per_case(self) -> int:
-        return max(len(self._indices), self.n_channels_ * self.n_features_in_)
+        return max(len(self._indices), self.n_channels_ * self.length_)
 
     def _in_chunks(self, X: Any, compute: Callable[[Series], Array]) -> Array:
         """`compute` of all cases."""
@@ -161,7 +168,7 @@ class NearestNeighborClassifier(ClassifierMixin, SeriesEstimator):  # type: igno
 
     def _reduce_distances(self, X: Any, reduce: Callable[[Array], Array]) -> Array:
         """`reduce` of the distances from the cases of `X` to the training cases."""
-        is_table = getattr(X, "ndim", None) == 2
+        is_table = getattr(X, "ndim", None) == 2 and not has_two_levels(X)
 
         def compute(series: Series) -> Array:
             if is_table and self._other_width(series):

@@ -9,6 +9,7 @@ from ._defaults import METRIC
 from ._errors import InputError
 from ._input import Array, as_case, as_series, dtype_of, with_dtype
 from ._runtime import quiet_run
+from ._tables.panel import as_cases
 
 _SINGLE = np.dtype(np.float32)
 _DOUBLE = np.dtype(np.float64)
@@ -61,8 +62,8 @@ def pairwise_distances(
         ``g=0.05`` for wdtw, ``warp_penalty=1`` for adtw, ``g=0`` for erp, ``nu=0.001`` and ``lmbda=1`` for
         twe, and ``c=1`` for msm.
     """
-    first = as_series(X)
-    second = None if Y is None else as_series(Y, "Y")
+    first = as_series(as_cases(X)[0])
+    second = None if Y is None else as_series(as_cases(Y)[0], "Y")
     single = dtype_of(first) == _SINGLE and (second is None or dtype_of(second) == _SINGLE)
     dtype = _SINGLE if single else _DOUBLE
     first = with_dtype(first, dtype)

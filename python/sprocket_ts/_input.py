@@ -220,6 +220,23 @@ def _from_array(X: Any, name: str) -> Array:
     return array
 
 
+def _refuse_text_columns(table: Any, name: str) -> None:
+    """Names a column of a wide table that holds ids, labels or dates."""
+    if hasattr(type(table), "column_names"):  # Arrow
+        table = table.to_pandas()
+    for position, (column, dtype) in enumerate(zip(table.columns, table.dtypes, strict=True)):
+        is_numeric = dtype.is_numeric() if hasattr(dtype, "is_numeric") else dtype.kind in "biufc"
+        if is_numeric or len(table) == 0:
+            continue
+        cells = np.asarray(table.iloc[:, position] if hasattr(table, "iloc") else table[:, position])
+        try:
+            if not _is_sequence(cells[0]):
+                _as_real(cells, name)
+        except ValueError:
+            problem = f"has the column {column!r}, which holds more than numbers; drop it, or use read_table"
+            raise InputError(problem, parameter=name) from None
+
+
 def _in_place(X: Any, name: str) -> Series:
     """The cases of `X`, which are copied only if they are not arrays of numbers, or are small."""
     if isinstance(X, Ragged | CaseList):
@@ -227,6 +244,8 @@ def _in_place(X: Any, name: str) -> Series:
     if not isinstance(X, np.ndarray) and not is_list(X):
         if issparse(X):
             raise TypeError(f"sparse input is not supported; pass {name}.toarray()")
+        if hasattr(X, "columns"):
+            _refuse_text_columns(X, name)
         X = np.asanyarray(X)
     if isinstance(X, np.ndarray):
         has_series_in_cells = X.dtype == object and X.size > 0 and np.ndim(np.asarray(X).flat[0]) > 0
@@ -297,12 +316,3 @@ def slice_cases(series: Series, start: int, stop: int) -> Series:
     first_step = sum(series.lengths[:start])
     end_step = first_step + sum(lengths)
     return Ragged(series.values[:, first_step:end_step], lengths)
-
-
-def split_cases(values: Array, lengths: list[int]) -> Array | list[Array]:
-    """A (channels, total length) array as users get it: 3-D if the lengths are equal, else a list."""
-    if min(lengths) == max(lengths):
-        by_channel = values.reshape(len(values), len(lengths), -1)
-        return np.ascontiguousarray(by_channel.transpose(1, 0, 2))
-    ends = np.cumsum(lengths)
-    return [case.copy() for case in np.split(values, ends[:-1], axis=1)]

@@ -11,14 +11,17 @@ from . import _core
 from ._base import NativeEstimator
 from ._input import Array, for_model
 from ._runtime import draw_seed, running, to_json
+from ._tables.panel import as_cases
 from ._targets import (
     ClassWeight,
+    accuracy,
     as_groups,
     as_values,
     as_weights,
     class_targets,
     class_weight_setting,
     encode_labels,
+    label_notes,
     restore_labels,
 )
 from ._transformer_base import Transformer, from_fitted
@@ -52,11 +55,12 @@ class Model(NativeEstimator):
         targets = self._targets(y)
         grouped = (targets.for_crate, as_groups(groups))
         weights = as_weights(sample_weight)
+        X, channel_names = as_cases(X, y)
         series = for_model(X)
         notes = self._fit_notes(X) | targets.notes
         with running(self.n_jobs, self.verbose, "fit") as run:
             fitted = _core.Fitted.fit_model(recipe, series, grouped, weights, run)
-        return self._adopt(fitted, notes)
+        return self._adopt(fitted, notes, channel_names)
 
     def novelty(self, X: Any) -> Array:
         """For each case, the share of the training cases that are less strange than it, from 0 to 1.
@@ -141,6 +145,10 @@ class Classifier(ClassifierMixin, Model):  # type: ignore[misc]
         best = self.predict_proba(X).argmax(axis=1)
         return np.asarray(self.classes_[best])
 
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of the cases that it gets right."""
+        return accuracy(y, self.predict(X), sample_weight)
+
     def _head(self) -> dict[str, Any]:
         head = super()._head()
         head["class_weight"] = class_weight_setting(self.class_weight)
@@ -148,11 +156,11 @@ class Classifier(ClassifierMixin, Model):  # type: ignore[misc]
 
     def _targets(self, y: Any) -> Targets:
         labels = encode_labels(y)
-        return Targets(class_targets(labels), {"label_dtype": labels.classes.dtype.str})
+        return Targets(class_targets(labels), label_notes(labels.classes))
 
     def _set_outputs(self, facts: dict[str, Any], notes: dict[str, Any]) -> None:
         super()._set_outputs(facts, notes)
-        self.classes_ = restore_labels(facts["classes"], notes.get("label_dtype"))
+        self.classes_ = restore_labels(facts["classes"], notes)
 
 
 class Regressor(RegressorMixin, Model):  # type: ignore[misc]

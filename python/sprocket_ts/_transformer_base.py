@@ -11,6 +11,7 @@ from . import _core
 from ._base import NativeEstimator
 from ._input import Array, count_cases, for_model
 from ._runtime import draw_seed, quiet_run, to_json
+from ._tables.panel import as_cases
 from ._targets import encode_labels
 
 # The parameters of every transformer. Any others are its method's settings.
@@ -61,8 +62,8 @@ class Transformer(TransformerMixin, NativeEstimator):  # type: ignore[misc]
             fitted_names = getattr(self, "feature_names_in_", input_features)
             if not np.array_equal(input_features, fitted_names):
                 raise ValueError("input_features is not equal to feature_names_in_")
-            if len(input_features) != self.n_features_in_:
-                raise ValueError(f"input_features should have length equal to {self.n_features_in_}")
+            if len(input_features) != self.length_:
+                raise ValueError(f"input_features should have length equal to {self.length_}")
         names = [f"{self._method}{column}" for column in range(self.n_features_out_)]
         return np.array(names, dtype=object)
 
@@ -96,6 +97,7 @@ class Transformer(TransformerMixin, NativeEstimator):  # type: ignore[misc]
 
     def _fit_sample(self, X: Any, y: Any, whole: WholeSet | None) -> Self:
         """Fits to `X`, which may be a sample of the `whole` training set. `y` covers all of that."""
+        X, channel_names = as_cases(X, y)
         series = for_model(X)
         notes = self._fit_notes(X)
         member = to_json(self._member(draw_seed(self.random_state)))
@@ -105,7 +107,7 @@ class Transformer(TransformerMixin, NativeEstimator):  # type: ignore[misc]
             classes = encode_labels(y).indices
         run = quiet_run(self.n_jobs)
         fitted = _core.Fitted.fit_transformer(member, lengths, series, classes, whole, run)
-        return self._adopt(fitted, notes)
+        return self._adopt(fitted, notes, channel_names)
 
     def _set_outputs(self, facts: dict[str, Any], notes: dict[str, Any]) -> None:
         self.n_features_out_ = facts["width"]

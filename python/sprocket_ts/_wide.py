@@ -4,10 +4,12 @@ from collections import Counter
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import validate_data
 
 from ._errors import InputError
+from ._masks import is_list
 
 
 class Columns(NamedTuple):
@@ -32,6 +34,17 @@ def column_names(X: Any) -> Columns | None:
     probe = BaseEstimator()
     validate_data(probe, X, skip_check_array=True, ensure_2d=False)
     return Columns(_names(X), hasattr(probe, "feature_names_in_"))
+
+
+def table_width(X: Any) -> int | None:
+    """The number of columns, if `X` has two dimensions."""
+    if is_list(X):
+        rows_are_flat = len(X) > 0 and np.ndim(X[0]) == 1
+        if rows_are_flat and all(len(row) == len(X[0]) for row in X):
+            return len(X[0])
+        return None
+    shape = X.shape if hasattr(X, "shape") else np.asarray(X).shape
+    return int(shape[1]) if len(shape) == 2 else None
 
 
 def check_order(table: Any, fitted_names: list[str]) -> None:
