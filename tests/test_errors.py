@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import sprocket_ts as st
 from conftest import output, waves
-from sprocket_ts._cli_errors import CommandWording
+from sprocket_ts._cli.errors import CommandWording
 from sprocket_ts._errors import InputError, Wording, from_crate
 
 
@@ -42,7 +42,16 @@ def test_every_remedy_of_the_crate_has_words():
     variants = re.findall(r"^    (\w+),$", body, re.MULTILINE)
     names = {re.sub(r"\B([A-Z])", r"_\1", variant).lower() for variant in variants}
     assert "add_case_axis" in names
-    assert names <= set(Wording.remedies) <= set(CommandWording.remedies)
+    assert names <= set(Wording.remedies)
+    # The command line reads tables with `read_table`, which has remedies of its own.
+    only_for_read = {
+        "decimal_comma",
+        "decimal_point",
+        "space_separator",
+        "separator_and_decimal",
+        "other_table",
+    }
+    assert set(Wording.remedies) - set(CommandWording.remedies) == {*only_for_read, "name_label"}
 
 
 def test_a_case_is_numbered_in_the_whole_of_the_input(estimator, monkeypatch):

@@ -6,13 +6,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, ClassVar
 
-from ._errors import InputError, InputWarning, Wording
+from .._errors import InputError, InputWarning, Wording
 
 # The option that sets each parameter.
 OPTIONS = {
+    "channels": "--channels",
+    "class_weight": "--class-weight",
     "decimal": "--decimal",
+    "groups": "--group",
     "lengths": "--lengths",
     "max_memory": "--max-memory",
+    "n_jobs": "--jobs",
     "random_state": "--seed",
     "sep": "--sep",
 }
@@ -33,23 +37,27 @@ class CommandWording(Wording):
         "accept_any_length": ("check the window size, or fit with --lengths own to accept any length"),
         "raise_memory": "raise --max-memory (in bytes)",
         "raise_memory_or_shrink": "raise --max-memory (in bytes), or choose a smaller --model",
-        "decimal_comma": "if ',' is the decimal mark, pass --decimal ,",
-        "decimal_point": "if '.' is the decimal mark, pass --decimal .",
-        "space_separator": (
-            "if spaces separate the columns, pass --sep ' ', with --decimal , for decimal commas"
-        ),
         "separator": "if another mark separates the columns, name it with --sep",
-        "separator_and_decimal": "for decimal commas, name the separator with --sep and pass --decimal ,",
+        # Those of tables.
         "long_table": "if it has one row for each time step, name its columns with --id, --time and --label",
-        # Those of long tables, which the crate does not read.
+        "name_time": "name its column of times with --time, or pass --time none if its rows are in order",
+        "name_label_column": "say where the labels are: --label first, last, none or a column's name",
+        "first_is_no_label": (
+            "say where they are with --label first, last or a column's name, or pass --label none, "
+            "or --regression for targets in the first column, or --id first for ids"
+        ),
+        "label_last": "pass --label last, or else --label first or none",
+        "name_text_column": "if that column is no step, name it with --id or --label, or delete it",
+        "name_channels": "name the channels with --channels",
+        "check_id": "check --id, or name the channels with --channels",
+        "separate_recordings": "drop a row, or give each recording its own id and name that column with --id",
         "comma_in_number": "remove thousands separators, or for that decimal mark pass --decimal ,",
         "point_in_number": "remove thousands separators, or for that decimal mark pass --decimal .",
         "mark_gap": "leave a gap as an empty field",
         "rewrite_times": "write times as numbers (decimal commas need --decimal) or like 2024-01-31 13:00:00",
-        "name_label": "correct it, or if that is no label, name the one that is with --label",
-        # Those of CSV files, which only the command line reads.
+        "correct_label": "correct it",
         "check_header": "check --sep, and delete any title row",
-        "check_fields": "leave a gap as an empty field, and check --sep and --decimal",
+        "check_fields": "leave a gap as an empty field, check --sep and --decimal, and delete any title row",
     }
 
     def __init__(self, ids: Sequence[Any] | None = None, channels: Sequence[str] | None = None) -> None:
@@ -59,6 +67,8 @@ class CommandWording(Wording):
     def case(self, case: int) -> str:
         if self.ids is None:
             return super().case(case)
+        if isinstance(self.ids[case], int) and self.channels is None:
+            return super().case(self.ids[case])
         return f"series {self.ids[case]!r}"
 
     def channel(self, channel: int) -> str:
@@ -76,7 +86,7 @@ def about_file(path: str, wording: CommandWording | None = None) -> Iterator[Non
     wording = wording or CommandWording()
 
     def word(error: InputError) -> str:
-        error.path = path
+        error.path = error.path or path
         if error.parameter in ("X", "Y") and error.case is not None:
             error.parameter = None  # The path says which series these are.
         return wording.message(error)
@@ -102,6 +112,8 @@ def one_line(error: Exception) -> str:
         message = CommandWording().message(error)
     elif isinstance(error, OSError) and error.filename:
         message = f"{error.filename}: {error.strerror}"
-    else:
+    elif isinstance(error, CommandError | OSError | TypeError | ValueError):
         message = str(error)
+    else:
+        message = f"{type(error).__name__}: {error}"
     return " ".join(message.splitlines())
