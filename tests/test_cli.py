@@ -1,5 +1,6 @@
 """The command line."""
 
+import csv
 import io
 import json
 import subprocess
@@ -12,7 +13,8 @@ import pytest
 import sprocket_ts as st
 from conftest import waves
 from numpy.testing import assert_allclose
-from sklearn.metrics import log_loss, precision_recall_fscore_support
+from sklearn.metrics import confusion_matrix, log_loss, precision_recall_fscore_support
+from sklearn.model_selection import StratifiedGroupKFold, cross_val_predict
 from sprocket_ts._cli import main
 
 LONG = "--id id --time time --label label"
@@ -87,6 +89,68 @@ def test_a_long_table_gives_what_python_gives(command):
     assert results["log_loss"] == pytest.approx(log_loss(new_cases.label, model.predict_proba(new)))
     by_class = pd.DataFrame(results["classes"]).loc[["precision", "recall", "f1", "cases"]]
     assert_allclose(by_class, precision_recall_fscore_support(new_cases.label, model.predict(new)))
+    assert results["confusion_matrix"] == confusion_matrix(new_cases.label, model.predict(new)).tolist()
+
+    of_saved = json.loads(command(f"evaluate model test.csv {LONG} --json --jobs 1"))
+    assert of_saved["log_loss"] == results["log_loss"]
+    assert "channels: ax, ay\n" in command(f"evaluate model test.csv {LONG}")
+
+
+def test_cross_validation_by_group_is_scikit_learns(command):
+    options = "--model hydra --class-weight balanced --cv 2 --group subject"
+    results = json.loads(command(f"evaluate train.csv {LONG} {options} --json"))
+    X, cases = st.from_long(long_table(0), id="id", time="time")
+    groups = cases.subject.factorize()[0]
+    model = st.HydraClassifier(random_state=0, class_weight="balanced")
+    folds = {"cv": StratifiedGroupKFold(2), "groups": groups, "params": {"groups": groups}}
+    expected = cross_val_predict(model, X, cases.label, method="predict_proba", **folds)
+    assert results["log_loss"] == pytest.approx(log_loss(cases.label, expected))
+    assert "confusion matrix" in command("evaluate table.tsv --model hydra --cv 3")
+    assert "RMSE" in command("evaluate table.tsv --model hydra --cv 3 --regression")
+
+
+def test_a_table_with_its_label_last_never_trains_on_its_first_step(command):
+    X, y = waves(30, 1)
+    np.savetxt("beats.csv", np.c_[X[:, 0], y], delimiter=",")
+    for options in ("", "--regression"):
+        assert "--label last" in command(f"fit beats.csv -o model --model hydra {options}", fails=True)
+    assert "3 classes" in command("fit beats.csv -o model --model hydra --label last")
+
+
+def test_predicting_needs_no_true_labels(command):
+    command("fit table.tsv -o model --model hydra")
+    X, y = waves(3, 1, seed=1)
+    np.savetxt("plain.csv", X[:, 0], delimiter=",")
+    expected = command("predict model plain.csv --label none")
+    assert pd.read_csv(io.StringIO(expected)).label.tolist() == y.tolist()
+    assert command("predict model plain.csv") == expected
+    rows = Path("plain.csv").read_text().splitlines()
+    for labels in (["0", "1", "2"], ["?"] * 3, ["-1"] * 3, ["1", "?", "1"]):
+        pairs = list(zip(labels, rows, strict=True))
+        Path("new.csv").write_text("".join(f"{label},{row}\n" for label, row in pairs))
+        Path("new.ts").write_text(
+            "@classLabel true 0 1 2\n@data\n" + "".join(f"{row}:{label}\n" for label, row in pairs)
+        )
+        assert command("predict model new.csv") == command("predict model new.ts") == expected
+
+
+def test_a_pipe_is_read_once(command):
+    command("fit table.tsv -o model --model hydra")
+    program = [sys.executable, "-m", "sprocket_ts", "predict", "model", "-"]
+    piped = subprocess.run(program, input=Path("table.tsv").read_text(), capture_output=True, text=True)
+    assert piped.stdout == command("predict model table.tsv")
+
+
+@pytest.mark.parametrize("text", ["a\r=1+1", "a\n@b", "a;=1+1", "a\t+1", "\t=1", "-1+1", '"=1'])
+def test_users_text_stays_text_in_any_spreadsheet(command, text):
+    frame = long_table(0).replace({"003": text, "None": text})
+    frame.to_csv("odd.csv", index=False, quoting=csv.QUOTE_NONNUMERIC)
+    command(f"fit odd.csv -o model {LONG} --model hydra")
+    printed = command(f"predict model odd.csv {LONG}")
+    assert len(list(csv.reader(io.StringIO(printed, newline="")))) == 19
+    for separator in ";\t" if text[1] in ";\t" else ",":
+        rows = csv.reader(io.StringIO(printed, newline=""), delimiter=separator)
+        assert not [cell for row in rows for cell in row if cell.strip().startswith(tuple("=+-@"))]
 
 
 def test_columns_are_matched_by_name_in_any_dialect(command):
@@ -179,6 +243,15 @@ def test_regression(command):
         ("fit table.tsv -o absent/model", "no folder"),
         ("fit table.tsv -o model --max-memory 10", "raise --max-memory"),
         ("predict table.tsv table.tsv", "not a model file"),
+        ("evaluate table.tsv --cv 1", "--cv must be from 2 to 30"),
+        ("evaluate table.tsv table.tsv --cv 3", "no TEST"),
+        (
+            f"evaluate train.csv {LONG} --cv 3 --group subject",
+            "from 2 to 2, the number of values of 'subject'",
+        ),
+        (f"evaluate train.csv {LONG} --cv 2 --group ax --channels ay", "--group must name a column"),
+        ("evaluate table.tsv table.tsv --jobs 0", "--jobs must be"),
+        ("fit table.tsv -o model --regression --class-weight balanced", "regression takes no --class-weight"),
     ],
 )
 def test_a_mistake_is_one_line(command, line, message):

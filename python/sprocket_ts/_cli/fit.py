@@ -1,0 +1,29 @@
+"""The `fit` command."""
+
+import argparse
+from pathlib import Path
+
+from .errors import CommandError
+from .models import model_name, train
+from .reading import read_labelled
+from .report import printable
+
+
+def fit(args: argparse.Namespace) -> None:
+    output = Path(args.output)
+    if not output.parent.is_dir():
+        raise CommandError(f"there is no folder {output.parent} to save the model in")
+    if output.exists() and Path(args.train).exists() and output.samefile(args.train):
+        raise CommandError("the model would overwrite the training data; give -o another path")
+    data = read_labelled(args.train, args, args.regression)
+    model = train(args, data)
+    model.set_params(verbose=False, n_jobs=-1)
+    model.save(output, channel_names=data.channels)
+
+    kind = "regression" if data.has_real_targets() else f"{len(model.classes_)} classes"
+    channels = ", ".join(data.channels) if data.channels else model.n_channels_
+    print(
+        printable(f"saved {output}: {model_name(args)}, {len(data.ids)} cases, {kind}, channels: {channels}")
+    )
+    if data.unused:
+        print(printable(f"columns not used: {', '.join(data.unused)}"))
