@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export VIRTUAL_ENV := $(CURDIR)/.venv
 
-.PHONY: demo build test wheel test-installs bench-env
+.PHONY: demo build test test-oldest wheel test-installs bench-env
 
 demo: build
 	$(BIN)/sprocket-ts evaluate
@@ -21,6 +21,14 @@ test: .venv/test.stamp build
 	$(BIN)/python -m mypy.stubtest --mypy-config-file pyproject.toml sprocket_ts._core
 	cargo test --release --config 'profile.release.package.sprocket-ts.overflow-checks=true'
 	$(BIN)/pytest -q
+
+# aeon asks for NumPy 2, so it is installed without its dependencies.
+test-oldest: build
+	$(PYTHON) -m venv .venv-oldest
+	$(BIN)/pip --python .venv-oldest/bin/python install --quiet --group oldest
+	$(BIN)/pip --python .venv-oldest/bin/python install --quiet --no-deps aeon
+	VIRTUAL_ENV=$(CURDIR)/.venv-oldest $(BIN)/maturin develop --release --quiet
+	.venv-oldest/bin/pytest -q
 
 # On Linux, Zig links against glibc 2.17, so that the wheel runs on any distribution since 2014.
 wheel: .venv/wheel.stamp
