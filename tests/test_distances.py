@@ -66,7 +66,9 @@ def test_types_and_layouts():
     assert_allclose(
         pairwise_distances(ragged, window=3), [[distance(a, b, window=3) for b in ragged] for a in ragged]
     )
-    assert distance(np.float32([0.1]), np.float32([0.7]), "dtw") == (np.float32(0.1) - np.float32(0.7)) ** 2
+    assert distance(np.float32([0.1]), np.float32([0.7]), "dtw") == np.square(
+        np.float32(0.1) - np.float32(0.7)
+    )
 
 
 @pytest.mark.parametrize(

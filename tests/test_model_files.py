@@ -78,7 +78,8 @@ def test_labels_come_back_as_given(classes, path):
     model = st.HydraClassifier(8).fit(X, classes[y])
     model.save(path)
     for predicted in (model.predict(X), st.load(path).predict(X)):
-        assert_array_equal(predicted, np.asarray(classes[y]), strict=True)
+        given = np.asarray(classes[y], getattr(classes.dtype, "numpy_dtype", None))
+        assert_array_equal(predicted, given, strict=True)
 
 
 def test_column_names_and_target_shape_are_kept(path):

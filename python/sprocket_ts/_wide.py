@@ -39,12 +39,15 @@ def column_names(X: Any) -> Columns | None:
 def table_width(X: Any) -> int | None:
     """The number of columns, if `X` has two dimensions."""
     if is_list(X):
-        rows_are_flat = len(X) > 0 and np.ndim(X[0]) == 1
-        if rows_are_flat and all(len(row) == len(X[0]) for row in X):
-            return len(X[0])
-        return None
+        widths = {len(row) for row in X}
+        has_flat_rows = len(widths) == 1 and 0 not in widths and _is_cell(next(iter(X[0])))
+        return widths.pop() if has_flat_rows else None
     shape = X.shape if hasattr(X, "shape") else np.asarray(X).shape
     return int(shape[1]) if len(shape) == 2 else None
+
+
+def _is_cell(value: Any) -> bool:
+    return not is_list(value) and getattr(value, "ndim", 0) == 0
 
 
 def check_order(table: Any, fitted_names: list[str]) -> None:

@@ -2,8 +2,8 @@
 //!
 //! Each node draws a tenth of the features, gives each one threshold at random between its least and
 //! greatest value there, and keeps the split that leaves the least entropy or variance. Trees grow until
-//! their leaves are pure, or as small as the lessons allow. Each tree leaves out one fold of the cases, so one fit also gives scores for cases
-//! that the voting trees never saw.
+//! their leaves are pure, or as small as the lessons allow. Each tree leaves out one fold of the cases,
+//! so one fit also gives scores for cases that the voting trees never saw.
 //!
 //! The columns are shuffled once and drawn in blocks of sixteen, one in each lane, so that sixteen splits are
 //! tried for the price of one. The width is the same at every SIMD level, lanes are never summed, and no

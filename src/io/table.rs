@@ -8,7 +8,8 @@ use crate::Result;
 use crate::error::{Message, Remedy, bad_parameter};
 
 /// Advice for a line that may be a title or a header.
-const NO_HEADER: &str = "a table has a label and then values on each line, so delete any title or header row or start it with \"# \"";
+const NO_HEADER: &str = "a table has a label and then values on each line, so delete any title or header \
+                         row or start it with \"# \"";
 
 /// How a table is punctuated. The `.ts` and ARFF formats fix their own punctuation.
 #[derive(Clone, Copy, Debug)]

@@ -31,8 +31,8 @@ pub(crate) enum ScalingKind {
     Relative,
     /// HYDRA's: roots of counts, with zeros left at zero and mostly zero columns damped.
     Sparse,
-    /// KG-MTP's and the shapelets': standardised columns are clipped to three deviations. Any tallies among them are scaled as
-    /// HYDRA's instead, and get a sixth of the variance.
+    /// KG-MTP's and the shapelets': standardised columns are clipped to three deviations. Any tallies among
+    /// them are scaled as HYDRA's instead, and get a sixth of the variance.
     Clipped,
     /// The columns are centred and keep their relative sizes, so rare words stay small.
     Centred,
