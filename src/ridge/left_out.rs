@@ -25,6 +25,8 @@ pub(crate) struct Validation<'a> {
     pub groups: &'a Groups,
     /// What each case's squared error counts for.
     pub importance: &'a [f64],
+    /// The smallest alpha is taken whose error is at most this share above the least.
+    pub slack: f64,
 }
 
 /// What differs between the two forms of ridge.
@@ -91,8 +93,9 @@ pub(super) fn solve(
         errors.push(squared_error(found, scale, validation.importance));
         context.poll()?;
     }
-    let usable = errors.into_iter().enumerate().filter(|(_, error)| !error.is_nan());
-    let Some((best, _)) = usable.min_by(|a, b| a.1.total_cmp(&b.1)) else {
+    let least = errors.iter().copied().fold(f64::INFINITY, f64::min);
+    let good = (0..errors.len()).filter(|&candidate| errors[candidate] <= (1.0 + validation.slack) * least);
+    let Some(best) = good.min_by(|&a, &b| candidates[a].alpha.total_cmp(&candidates[b].alpha)) else {
         let problem = "are all lost in rounding; use larger ones, or less extreme weights and values";
         return Err(bad_parameter("alphas", problem));
     };

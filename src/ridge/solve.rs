@@ -108,7 +108,7 @@ pub fn fit(
     }
     let features = features.as_standard_layout();
     let cases = Cases { features: features.view(), targets: targets.view(), weights };
-    let validation = Validation { groups: &Groups::singles(count), importance: weights };
+    let validation = Validation { groups: &Groups::singles(count), importance: weights, slack: 0.0 };
     fit_cases(cases, validation, alphas, context)
 }
 

@@ -19,7 +19,7 @@ fn check(count: usize, features: usize, group_of: impl Fn(usize) -> usize) {
 
     let context = Context::new(2);
     let cases = Cases { features: x.view(), targets: y.view(), weights: &weights };
-    let validation = Validation { groups: &groups, importance: &weights };
+    let validation = Validation { groups: &groups, importance: &weights, slack: 0.0 };
     let found = fit_cases(cases, validation, &[ALPHA], &context).unwrap().left_out;
 
     for group in groups.iter().step_by(groups.count().div_ceil(6)) {

@@ -16,6 +16,9 @@ use crate::{Context, Result};
 const SMALL_ALPHA: f64 = 0.01;
 /// A streamed sample whose groups are on average smaller than this has none to speak of.
 const NOTABLE_GROUP: f64 = 1.05;
+/// A few people or recordings say only roughly what error an alpha has. Of those within this share of the least,
+/// the smallest classifies new ones best.
+const GROUP_SLACK: f64 = 0.1;
 
 /// One head's sums over the cases outside the sample.
 pub(super) struct Stream {
@@ -78,7 +81,10 @@ impl<'a> Trial<'a> {
     }
 
     fn validation(&self) -> Validation<'_> {
-        Validation { groups: &self.judging_groups, importance: &self.say_in_alpha }
+        let targets = &self.plan.targets;
+        let has_named_groups = targets.groups().is_some() && self.group_size() >= NOTABLE_GROUP;
+        let slack = if has_named_groups && !targets.is_regression() { GROUP_SLACK } else { 0.0 };
+        Validation { groups: &self.judging_groups, importance: &self.say_in_alpha, slack }
     }
 
     pub(super) fn novelty(&self, evidence: Evidence, context: &Context) -> Result<Novelty> {

@@ -192,7 +192,7 @@ impl<'a> Screen<'a> {
         let targets = self.ideal_scores(cases);
         let targets: ArrayView2<f64> = targets.view();
         let weights = vec![1.0; cases.len()];
-        let validation = Validation { groups: &groups, importance: &weights };
+        let validation = Validation { groups: &groups, importance: &weights, slack: 0.0 };
         let lessons = Cases { features: features.view(), targets: targets.view(), weights: &weights };
         let fit = ridge::fit_cases(lessons, validation, &ALPHAS, context)?;
         Ok((fit.left_out - targets).pow2().sum())
