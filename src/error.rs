@@ -148,6 +148,8 @@ impl fmt::Display for Message {
 pub enum Remedy {
     /// The series seem to be (cases, length, channels).
     Transpose,
+    /// A recording seems to be (steps, channels).
+    TransposeRecording,
     /// One (channels, length) series seems to have been given as many cases.
     AddCaseAxis,
     /// Check the window size, or fit a model that takes any length.
@@ -176,6 +178,7 @@ impl fmt::Display for Remedy {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(match self {
             Self::Transpose => "series are (cases, channels, length), so swap the last two axes",
+            Self::TransposeRecording => "a recording is (channels, steps), so swap its axes",
             Self::AddCaseAxis => "to pass one (channels, length) series, add the axis of cases",
             Self::AcceptAnyLength => "check the window size, or fit with `lengths` set to accept any length",
             Self::RaiseMemory => "raise `max_memory`",

@@ -137,6 +137,14 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// Makes each warning one about the case that `number` makes of its case.
+    pub(crate) fn renumber_warnings(&self, number: impl Fn(usize) -> usize) {
+        for mut warning in self.warnings.take() {
+            warning.case = warning.case.map(&number);
+            self.warn(warning);
+        }
+    }
+
     pub(crate) fn simd(&self) -> SimdLevel {
         self.simd
     }
