@@ -9,8 +9,12 @@ use super::features::{Block, write_features};
 use super::input::HeadInput;
 use super::novelty::{Summary, write_overshoots};
 use crate::allocate::zeros;
+use crate::ridge::Linear;
 use crate::series::{Preparation, Prepared};
 use crate::{Context, Result, Source};
+
+/// Bytes of features held for each thread while predicting.
+const CHUNK_BYTES: usize = 8 << 20;
 
 pub(super) struct Inputs<'a> {
     transformers: &'a [Transformer],
@@ -34,6 +38,15 @@ pub(super) struct Unscaled<'a> {
 pub(super) fn plainest(transformers: &[Transformer]) -> &Preparation {
     let preparations = transformers.iter().map(Transformer::preparation);
     preparations.min_by_key(|preparation| preparation.normalize).expect("there is a member")
+}
+
+/// The cases to predict at once. They are whole blocks of the heads', so that scores do not depend on the number
+/// of threads.
+pub(super) fn chunk_size(transformers: &[Transformer], context: &Context) -> usize {
+    let features: usize = transformers.iter().map(Transformer::width).sum();
+    let block_bytes = Linear::CASES * features * size_of::<f32>();
+    let blocks_a_thread = (CHUNK_BYTES / block_bytes).clamp(1, 32);
+    Linear::CASES * blocks_a_thread * context.threads().min(32)
 }
 
 pub(super) fn summary_for(transformers: &[Transformer]) -> Summary {

@@ -2,8 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::in_range;
+use crate::error::{bad_parameter, in_range};
 use crate::{Method, Result};
+
+pub(super) const MAX_MEMBERS: usize = 1000;
+/// Members' seeds lie this far apart: 2^64 over the golden ratio.
+const SEED_STEP: u64 = 0x9E37_79B9_7F4A_7C15;
 
 /// One transform of a model. Each transform's settings convert into it, with that transform's defaults.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,4 +41,21 @@ impl Member {
         in_range("share", self.share(), 1e-9..=1e9)?;
         self.method.settings().check()
     }
+}
+
+pub(super) fn check_members(members: &[Member]) -> Result<()> {
+    let count = members.len();
+    if !(1..=MAX_MEMBERS).contains(&count) {
+        let problem = format!("must have from 1 to {MAX_MEMBERS} transforms, but has {count}");
+        return Err(bad_parameter("members", problem));
+    }
+    members.iter().try_for_each(Member::check)
+}
+
+/// The members, with a seed that is derived from `seed` for each that has none.
+pub(super) fn seeded(mut members: Vec<Member>, seed: u64) -> Vec<Member> {
+    for (member, place) in members.iter_mut().zip(0_u64..) {
+        member.seed.get_or_insert(seed.wrapping_add(place.wrapping_mul(SEED_STEP)));
+    }
+    members
 }

@@ -4,13 +4,12 @@ use serde::{Deserialize, Serialize};
 
 use super::distributed::{Plan, Survey};
 use super::head::check_heads;
+use super::member::check_members;
 use super::memory::{DEFAULT_MAX_MEMORY, check_room_for_cases};
 use super::{ClassWeight, Head, Member, Model};
-use crate::error::{bad_parameter, in_range};
+use crate::error::in_range;
 use crate::series::Subset;
 use crate::{Context, Hydra, Lengths, MultiRocket, Result, Source, Sprocket, Targets, ridge};
-
-pub(super) const MAX_MEMBERS: usize = 1000;
 
 /// A model before it is fitted: some transforms, and the heads that read them.
 ///
@@ -68,15 +67,8 @@ impl Recipe {
 
     /// Checks the settings. Fitting does so first.
     pub fn check(&self) -> Result<()> {
-        let count = self.members.len();
-        if !(1..=MAX_MEMBERS).contains(&count) {
-            let problem = format!("must have from 1 to {MAX_MEMBERS} transforms, but has {count}");
-            return Err(bad_parameter("members", problem));
-        }
-        for member in &self.members {
-            member.check()?;
-        }
-        check_heads(&self.heads_in_use(), count)?;
+        check_members(&self.members)?;
+        check_heads(&self.heads_in_use(), self.members.len())?;
         in_range("max_memory", self.max_memory, 1.0..=1e18)?;
         ridge::check_alphas(&self.alphas)
     }

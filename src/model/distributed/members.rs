@@ -1,12 +1,9 @@
 //! Fitting a plan's members to its sample.
 
-use std::collections::btree_map::{BTreeMap, Entry};
-use std::sync::Arc;
-
 use super::Plan;
 use crate::kinship::Kinship;
+use crate::model::preparations::Preparations;
 use crate::model::screen::Screen;
-use crate::model::transformer::prepare;
 use crate::model::validation::{Candidates, target_ranges};
 use crate::series::Prepared;
 use crate::transform::Sample;
@@ -35,37 +32,15 @@ pub(super) fn fit_members(
     let kinds = kinds_of_sample(plan);
     let sample_by_kind = Sample { classes: Some(&kinds), ..sample };
 
-    // Members that z-normalise alike have one preparation between them.
-    let mut preparations = BTreeMap::new();
-    for member in &plan.members {
-        if let Entry::Vacant(entry) = preparations.entry(member.normalize) {
-            entry.insert(Arc::new(prepare(
-                source,
-                sample_by_kind,
-                &plan.extremes,
-                plan.layout,
-                member.normalize,
-                context,
-            )?));
-        }
-    }
-    let (_, plainest) = preparations.first_key_value().expect("there is a member");
-    let series = Prepared { source, preparation: plainest };
+    let mut preparations =
+        Preparations::fit(&plan.members, source, sample_by_kind, &plan.extremes, plan.layout, context)?;
+    let series = Prepared { source, preparation: preparations.plainest() };
     let kinship = Kinship::find(series, context)?;
-    if let Some(channels) =
-        Screen::new(series, plan.candidates(), &kinship, plan.recipe.seed).useful_channels(context)?
-    {
-        for preparation in preparations.values_mut() {
-            *preparation = Arc::new(preparation.keeping(channels.clone()));
-        }
+    let screen = Screen::new(series, plan.candidates(), &kinship, plan.recipe.seed);
+    if let Some(channels) = screen.useful_channels(context)? {
+        preparations.keep(&channels);
     }
-
-    let mut transformers = Vec::new();
-    for member in &plan.members {
-        let preparation = preparations[&member.normalize].clone();
-        transformers.push(Transformer::fit_prepared(member.clone(), preparation, source, sample, context)?);
-    }
-    Ok((transformers, kinship))
+    Ok((preparations.fit_members(&plan.members, source, sample, context)?, kinship))
 }
 
 /// Each sampled case's class or, in regression, which of four equally full ranges its first target is in.

@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::sample::{Drawn, draw_sample};
 use super::{Survey, Training};
+use crate::model::member::seeded;
 use crate::model::memory::{Arrangement, Problem, SAMPLE};
 use crate::model::validation::Candidates;
 use crate::model::weights::weigh;
@@ -11,8 +12,6 @@ use crate::random::{Purpose, Random};
 use crate::series::Extreme;
 use crate::{Context, Layout, Member, Recipe, Result, Source, Targets};
 
-/// Members' seeds lie this far apart: 2^64 over the golden ratio.
-const SEED_STEP: u64 = 0x9E37_79B9_7F4A_7C15;
 /// The most samples that the trees of a streamed fit grow on.
 const MAX_TREE_BATCHES: usize = 10;
 /// The most cases whose left-out scores choose the penalties, the calibration and the vote. More would change
@@ -74,11 +73,8 @@ impl Plan {
             real_targets: if targets.is_regression() { targets.scores() } else { 0 },
             largest_group,
         };
-        let Arrangement { mut members, streamed, tree_cases, tasks } = problem.arrange()?;
-        for (member, place) in members.iter_mut().zip(0_u64..) {
-            let derived = recipe.seed.wrapping_add(place.wrapping_mul(SEED_STEP));
-            member.seed.get_or_insert(derived);
-        }
+        let Arrangement { members, streamed, tree_cases, tasks } = problem.arrange()?;
+        let members = seeded(members, recipe.seed);
 
         let draw = |count, number| {
             draw_sample(&kept, targets, &weights, count, Random::new(recipe.seed, Purpose::Sample, number))
