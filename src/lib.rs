@@ -19,7 +19,8 @@
 //!
 //! [`Recipe::committee`] is the most accurate model, in which six transforms vote. A
 //! [`Transformer`] gives features for a head of your own, [`pairwise_distances`] gives the distances alone,
-//! and [`read`] loads the archives' files. Series come from any [`Source`].
+//! and [`read`] loads the archives' files. Series come from any [`Source`]. A [`WindowedModel`] labels
+//! continuous recordings and live streams.
 
 #[cfg(target_endian = "big")]
 compile_error!("model files are little-endian, and their arrays are copied as they are");
@@ -43,12 +44,16 @@ mod series;
 mod simd;
 mod targets;
 mod transform;
+mod windowed;
 
 pub use distance::{Metric, Window, distance, pairwise_distances};
 #[doc(no_inline)]
 pub use error::{Error, Result};
 pub use io::{Dataset, TableFormat, parse, read};
-pub use model::{ClassWeight, Head, Learner, Member, Metadata, Model, Recipe, Transformer, distributed};
+pub use model::{
+    ClassWeight, Detector, DetectorRecipe, Head, Learner, Member, Metadata, Model, Recipe, Transformer,
+    distributed,
+};
 pub use ndarray;
 pub use parallel::{Context, Progress};
 pub use series::{Layout, Lengths, Source, Value};
@@ -58,6 +63,7 @@ pub use transform::{
     Hydra, Kgmtp, Method, MiniRocket, MultiRocket, Padding, Quant, Rocket, Selection, Shapelets, Sprocket,
     Words,
 };
+pub use windowed::{Segment, Stream, Stretch, WindowedModel, Windowing};
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/rust.md")]

@@ -6,6 +6,7 @@
 
 mod calibrate;
 mod committee;
+mod detector;
 pub mod distributed;
 mod features;
 mod file;
@@ -16,6 +17,7 @@ mod length_feature;
 mod member;
 mod memory;
 mod novelty;
+mod preparations;
 mod recipe;
 mod screen;
 mod transformer;
@@ -28,12 +30,13 @@ use std::sync::Arc;
 
 use ndarray::{Array2, ArrayView1, s};
 
+pub use self::detector::{Detector, DetectorRecipe};
 pub use self::file::Metadata;
 #[cfg(feature = "python")]
 pub(crate) use self::file::Saved;
 use self::head::{FittedHead, Predictor};
 pub use self::head::{Head, Learner};
-use self::inputs::Inputs;
+use self::inputs::{Inputs, chunk_size};
 pub use self::member::Member;
 #[cfg(feature = "python")]
 pub(crate) use self::memory::DEFAULT_MAX_MEMORY;
@@ -48,8 +51,6 @@ use crate::parallel::ranges;
 use crate::ridge::Linear;
 use crate::{Context, Label, Layout, Result, Source};
 
-/// Bytes of features held for each thread while predicting.
-const CHUNK_BYTES: usize = 8 << 20;
 /// A regressor warns of a case from this strangeness on.
 const WARNING_STRANGENESS: f32 = 2.0;
 
@@ -181,7 +182,7 @@ impl Model {
     pub(crate) fn assess(&self, source: &dyn Source, context: &Context) -> Result<Assessment> {
         self.transformers[0].preparation().admit(source)?;
         let cases = source.cases();
-        let size = self.chunk_size(context).min(cases);
+        let size = chunk_size(&self.transformers, context).min(cases);
         let mut scores = zeros(cases, self.width())?;
         let mut inputs =
             Inputs::new(&self.transformers, self.heads.iter().map(|head| head.input.clone()), size)?;
@@ -205,15 +206,6 @@ impl Model {
             scores.slice_mut(s![chunk, ..]).assign(&self.vote.pool(&ballots));
         }
         Ok(Assessment { scores, strangeness })
-    }
-
-    /// The cases to predict at once. They are whole blocks of the heads', so that scores do not depend on the
-    /// number of threads.
-    fn chunk_size(&self, context: &Context) -> usize {
-        let features: usize = self.transformers.iter().map(Transformer::width).sum();
-        let block_bytes = Linear::CASES * features * size_of::<f32>();
-        let blocks_a_thread = (CHUNK_BYTES / block_bytes).clamp(1, 32);
-        Linear::CASES * blocks_a_thread * context.threads().min(32)
     }
 
     /// A classifier's calibrated probabilities, as (cases, classes).
@@ -254,7 +246,8 @@ fn check_finite(scores: &Array2<f64>, first: usize) -> Result<()> {
     Ok(())
 }
 
-fn first_highest(values: ArrayView1<f64>) -> usize {
+/// The place of the highest value, or of the first of several.
+pub(crate) fn first_highest(values: ArrayView1<f64>) -> usize {
     let mut best = 0;
     for (index, &value) in values.iter().enumerate() {
         if value > values[best] {

@@ -1,4 +1,4 @@
-//! The centres of the training cases: their classes' means, or k-means centres in regression. Each is the mean
+//! The centres of the training cases: their classes' means, or k-means centres without classes. Each is the mean
 //! of at least three cases, so that none is kept as it is.
 
 use fearless_simd::{Level, dispatch};
@@ -10,16 +10,25 @@ use crate::kinship::squared_distance;
 use crate::parallel::{evenly_spread, ranges};
 use crate::{Context, Result};
 
-const MIN_CASES: usize = 3;
+pub(in crate::model) const MIN_CASES: usize = 3;
 /// Without classes there is a centre for this many cases, up to the most.
 const CASES_A_CENTRE: usize = 16;
 const MAX_CENTRES: usize = 32;
+/// The same for a detector.
+const CASES_A_DETECTOR_CENTRE: usize = 6;
+const MAX_DETECTOR_CENTRES: usize = 256;
+/// A cluster's spread is drawn toward that of all clusters, as if by this many cases.
+const PRIOR_CASES: f32 = 8.0;
 const K_MEANS_ROUNDS: usize = 3;
 /// Cases that one task measures.
 const TASK_CASES: usize = 64;
 
-/// As (centres, features).
-pub(super) struct Centres(Array2<f32>);
+pub(super) struct Centres {
+    /// As (centres, features).
+    means: Array2<f32>,
+    /// What multiplies the squared distance from each. Only a detector's are other than 1.
+    weights: Vec<f32>,
+}
 
 /// A centre, and a case's squared distance from it.
 #[derive(Clone, Copy)]
@@ -42,7 +51,7 @@ impl Centres {
     ) -> Result<(Self, Vec<f32>)> {
         let homes = match classes {
             Some(classes) => classes.to_vec(),
-            None => k_means(sketches, context)?,
+            None => k_means(sketches, (sketches.nrows() / CASES_A_CENTRE).clamp(1, MAX_CENTRES), context)?,
         };
         let homes = dissolve_small(sketches, &homes, context)?;
         let members = Groups::by_key(&homes);
@@ -58,6 +67,27 @@ impl Centres {
         Ok((centres, distances))
     }
 
+    /// More centres, with each distance relative to how far its cluster spreads. Otherwise the varied
+    /// kinds of normal case would raise the alarms, and hide what is novel near the regular kinds.
+    pub(super) fn of_normal_cases(sketches: ArrayView2<f32>, context: &Context) -> Result<Self> {
+        let count = (sketches.nrows() / CASES_A_DETECTOR_CENTRE).clamp(1, MAX_DETECTOR_CENTRES);
+        let homes = k_means(sketches, count, context)?;
+        let members = Groups::by_key(&dissolve_small(sketches, &homes, context)?);
+        let mut centres = Self::means(sketches, members.iter());
+
+        let mut sums = Vec::new();
+        for (centre, cases) in members.iter().enumerate() {
+            let mean = centres.means.row(centre).to_slice().expect("the layout is standard");
+            sums.push(cases.iter().map(|&case| squared_distance(row(&sketches, case), mean)).sum::<f32>());
+        }
+        let usual = (sums.iter().sum::<f32>() / sketches.nrows() as f32).max(f32::EPSILON);
+        for ((weight, sum), cases) in centres.weights.iter_mut().zip(sums).zip(members.iter()) {
+            let spread = (sum + PRIOR_CASES * usual) / (cases.len() as f32 + PRIOR_CASES);
+            *weight = usual / spread;
+        }
+        Ok(centres)
+    }
+
     fn means<'a>(sketches: ArrayView2<f32>, clusters: impl ExactSizeIterator<Item = &'a [usize]>) -> Self {
         let mut means = Array2::zeros((clusters.len(), sketches.ncols()));
         for (cases, mut mean) in clusters.zip(means.rows_mut()) {
@@ -66,15 +96,15 @@ impl Centres {
             }
             mean /= cases.len() as f32;
         }
-        Self(means)
+        Self { weights: vec![1.0; means.nrows()], means }
     }
 
     /// The nearest of the centres that are not to `skip`, of which there may be none.
     fn nearest(&self, sketch: &[f32], skip: &[usize], level: Level) -> Nearest {
-        let all = self.0.as_slice().expect("the layout is standard");
+        let all = self.means.as_slice().expect("the layout is standard");
         let mut nearest = Nearest { centre: 0, distance: f32::INFINITY };
         dispatch!(level, _ => for (centre, mean) in all.chunks_exact(sketch.len()).enumerate() {
-            let distance = squared_distance(sketch, mean);
+            let distance = self.weights[centre] * squared_distance(sketch, mean);
             if distance < nearest.distance && !skip.contains(&centre) {
                 nearest = Nearest { centre, distance };
             }
@@ -84,7 +114,7 @@ impl Centres {
 
     fn nearest_to_each(&self, sketches: ArrayView2<f32>, context: &Context) -> Result<Vec<Nearest>> {
         let level = context.level();
-        let cost = 0.1 * (sketches.len() * self.0.nrows()) as f64;
+        let cost = 0.1 * (sketches.len() * self.means.nrows()) as f64;
         let found = context.map(cost, ranges(sketches.nrows(), TASK_CASES), |cases| {
             Ok(cases.map(|case| self.nearest(row(&sketches, case), &[], level)).collect::<Vec<_>>())
         })?;
@@ -97,18 +127,25 @@ impl Centres {
     }
 
     pub(super) fn save(&self, arrays: &mut Arrays) {
-        arrays.put("centres", self.0.shape(), self.0.as_slice().expect("the layout is standard"));
+        arrays.put("centres", self.means.shape(), self.means.as_slice().expect("the layout is standard"));
+        if self.weights.iter().any(|&weight| weight != 1.0) {
+            arrays.put("centre_weights", &[self.weights.len()], &self.weights);
+        }
     }
 
     pub(super) fn load(arrays: &Arrays, width: usize) -> Result<Self> {
         let shape = [arrays.size("centres", 0)?, width];
-        Ok(Self(Array2::from_shape_vec(shape, arrays.get("centres", &shape)?).expect("the sizes agree")))
+        let means = Array2::from_shape_vec(shape, arrays.get("centres", &shape)?).expect("the sizes agree");
+        let mut weights = vec![1.0; means.nrows()];
+        if arrays.has("centre_weights") {
+            weights = arrays.get("centre_weights", &[means.nrows()])?;
+        }
+        Ok(Self { means, weights })
     }
 }
 
-/// A cluster for each case.
-fn k_means(sketches: ArrayView2<f32>, context: &Context) -> Result<Vec<usize>> {
-    let count = (sketches.nrows() / CASES_A_CENTRE).clamp(1, MAX_CENTRES);
+/// One of at most `count` clusters for each case.
+fn k_means(sketches: ArrayView2<f32>, count: usize, context: &Context) -> Result<Vec<usize>> {
     let mut centres = Centres::means(sketches, evenly_spread(sketches.nrows(), count).chunks(1));
     let mut homes = Vec::new();
     for _ in 0..K_MEANS_ROUNDS {
@@ -176,7 +213,7 @@ impl LeftOut<'_, '_> {
         if staying == 0 {
             return None;
         }
-        let mut sum = &self.centres.0.row(centre) * size as f32;
+        let mut sum = &self.centres.means.row(centre) * size as f32;
         for case in leaving {
             sum -= &self.sketches.row(case);
         }

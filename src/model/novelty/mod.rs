@@ -8,9 +8,10 @@ mod ranges;
 mod sketch;
 mod summary;
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array2, ArrayView2, Axis};
 
 use self::centres::Centres;
+pub(super) use self::centres::MIN_CASES;
 use self::ranges::Ranges;
 pub(super) use self::sketch::Sketch;
 pub(super) use self::summary::{Summary, write_overshoots};
@@ -56,15 +57,31 @@ impl Novelty {
         groups: &Groups,
         context: &Context,
     ) -> Result<Self> {
-        let Evidence { sketch, sketches, summaries } = evidence;
-        let (centres, mut distances) = Centres::fit(sketches.view(), classes, groups, context)?;
+        let (centres, distances) = Centres::fit(evidence.sketches.view(), classes, groups, context)?;
+        Ok(Self::new(evidence, centres, distances))
+    }
+
+    /// For a detector, whose centres come from half of the `distinct` cases.
+    ///
+    /// A case is near the centre that it helped to make. The other half is as far as new cases are, so at most
+    /// twice the share of new cases lies beyond a quantile of all.
+    pub(super) fn of_normal_cases(evidence: Evidence, distinct: &[usize], context: &Context) -> Result<Self> {
+        let half = evenly_spread(distinct.len(), (distinct.len() / 2).max(MIN_CASES));
+        let chosen: Vec<_> = half.into_iter().map(|place| distinct[place]).collect();
+        let centres = Centres::of_normal_cases(evidence.sketches.select(Axis(0), &chosen).view(), context)?;
+        let distances = centres.distances(evidence.sketches.view(), context)?;
+        Ok(Self::new(evidence, centres, distances))
+    }
+
+    /// `distances` are those of the training cases from the nearest of the `centres`.
+    fn new(Evidence { sketch, summaries, .. }: Evidence, centres: Centres, mut distances: Vec<f32>) -> Self {
         distances.sort_unstable_by(f32::total_cmp);
         let usual = distances[(USUAL_QUANTILE * distances.len() as f64) as usize];
         let far = MARGIN * usual.max(LEAST_USUAL);
         let kept = evenly_spread(distances.len(), KEPT_CASES);
         let training =
             kept.iter().rev().map(|from_end| distances[distances.len() - 1 - from_end] / far).collect();
-        Ok(Self { sketch, centres, far, ranges: Ranges::fit(summaries.view()), training })
+        Self { sketch, centres, far, ranges: Ranges::fit(summaries.view()), training }
     }
 
     /// The strangeness of the cases with these unscaled `features` and `summaries`.
