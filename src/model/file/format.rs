@@ -50,6 +50,8 @@ pub(super) struct Member {
 pub(super) enum Content {
     Transformer,
     Model(Box<Model>),
+    Windowed(Box<Windowed>),
+    Detector(Detector),
     /// An unfinished fit, on its way between processes of one release.
     Accumulator(Accumulator),
 }
@@ -62,6 +64,28 @@ pub(super) struct Model {
     pub heads: Vec<Head>,
     /// The factor of the last softmax. A regressor has none.
     pub factor: Option<f64>,
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Windowed {
+    pub model: Model,
+    pub width: usize,
+    pub step: usize,
+    /// The mean steps that a label lasted in training.
+    pub dwell: f64,
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Detector {
+    /// The recipe that was asked for.
+    pub members: Vec<Member>,
+    pub contamination: f64,
+    pub lengths: Option<Lengths>,
+    pub seed: u64,
+    /// The strangeness above which a case is novel.
+    pub threshold: f64,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use self::atomic::write_atomically;
 use super::distributed::Accumulator;
 use crate::error::bad_parameter;
-use crate::{Error, Layout, Model, Result, Transformer};
+use crate::{Detector, Error, Layout, Model, Result, Transformer, WindowedModel};
 
 /// What the names of the arrays that measure novelty start with.
 const NOVELTY_PREFIX: &str = "novelty.";
@@ -78,6 +78,8 @@ fn from_newer_release(what: &str, cause: &serde_json::Error) -> Error {
 pub(crate) enum Saved {
     Transformer(Transformer),
     Model(Model),
+    Windowed(WindowedModel),
+    Detector(Detector),
 }
 
 impl Saved {
@@ -90,6 +92,8 @@ impl Saved {
         match self {
             Self::Transformer(transformer) => transformer.to_bytes(),
             Self::Model(model) => model.to_bytes(),
+            Self::Windowed(windowed) => windowed.to_bytes(),
+            Self::Detector(detector) => detector.to_bytes(),
         }
     }
 
@@ -98,7 +102,20 @@ impl Saved {
         match self {
             Self::Transformer(transformer) => transformer.save(path),
             Self::Model(model) => model.save(path),
+            Self::Windowed(windowed) => windowed.save(path),
+            Self::Detector(detector) => detector.save(path),
         }
+    }
+
+    /// The error for a file that holds this, where `wanted` was asked for.
+    fn is_not(&self, wanted: &str) -> Error {
+        let held = match self {
+            Self::Transformer(_) => "a transformer",
+            Self::Model(_) => "a whole model",
+            Self::Windowed(_) => "a windowed model",
+            Self::Detector(_) => "a detector",
+        };
+        Error::ModelFile(format!("it holds {held}, not {wanted}"))
     }
 }
 
@@ -123,9 +140,7 @@ impl Model {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         match Saved::from_bytes(bytes)? {
             Saved::Model(model) => Ok(model),
-            Saved::Transformer(_) => {
-                Err(Error::ModelFile("it holds a transformer, not a classifier or regressor".into()))
-            }
+            other => Err(other.is_not("a classifier or regressor")),
         }
     }
 }
@@ -151,7 +166,59 @@ impl Transformer {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         match Saved::from_bytes(bytes)? {
             Saved::Transformer(transformer) => Ok(transformer),
-            Saved::Model(_) => Err(Error::ModelFile("it holds a whole model, not a transformer".into())),
+            other => Err(other.is_not("a transformer")),
+        }
+    }
+}
+
+impl WindowedModel {
+    /// Writes a model file atomically: a failed save keeps the old file.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.model.metadata.check(self.model.layout())?;
+        write_atomically(path.as_ref(), &self.to_bytes())
+    }
+
+    /// Opens a model file saved from Rust or from Python.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Self::from_bytes(&std::fs::read(path)?)
+    }
+
+    /// The bytes of its model file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        write::windowed(self)
+    }
+
+    /// Reads the bytes of a model file, checking all of it.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        match Saved::from_bytes(bytes)? {
+            Saved::Windowed(windowed) => Ok(windowed),
+            other => Err(other.is_not("a windowed model")),
+        }
+    }
+}
+
+impl Detector {
+    /// Writes a model file atomically: a failed save keeps the old file.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.metadata.check(self.layout())?;
+        write_atomically(path.as_ref(), &self.to_bytes())
+    }
+
+    /// Opens a model file saved from Rust or from Python.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Self::from_bytes(&std::fs::read(path)?)
+    }
+
+    /// The bytes of its model file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        write::detector(self)
+    }
+
+    /// Reads the bytes of a model file, checking all of it.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        match Saved::from_bytes(bytes)? {
+            Saved::Detector(detector) => Ok(detector),
+            other => Err(other.is_not("a detector")),
         }
     }
 }

@@ -17,13 +17,16 @@ use crate::model::head::{FittedHead, Predictor, check_each_member_is_read_once};
 use crate::model::input::HeadInput;
 use crate::model::inputs::summary_for;
 use crate::model::length_feature::LengthFeature;
+use crate::model::member::MAX_MEMBERS;
 use crate::model::novelty::Novelty;
-use crate::model::recipe::MAX_MEMBERS;
 use crate::model::vote::Vote;
 use crate::ridge::{Linear, Precision};
 use crate::targets::scores_for;
 use crate::transform::Scaling;
-use crate::{Error, Label, Layout, Member, Metadata, Model, Result, Targets, Transformer};
+use crate::{
+    Detector, DetectorRecipe, Error, Label, Layout, Member, Metadata, Model, Result, Targets, Transformer,
+    WindowedModel, Windowing,
+};
 
 /// The largest factor of a softmax that a file may have.
 const MAX_FACTOR: f64 = 1e6;
@@ -41,6 +44,8 @@ pub(super) fn saved(bytes: &[u8]) -> Result<Saved> {
         match content {
             format::Content::Transformer => members.into_transformer().map(Saved::Transformer),
             format::Content::Model(record) => members.into_model(*record).map(Saved::Model),
+            format::Content::Windowed(record) => members.into_windowed(*record).map(Saved::Windowed),
+            format::Content::Detector(record) => members.into_detector(record).map(Saved::Detector),
             format::Content::Accumulator(_) => Err(Error::ModelFile("it holds an unfinished fit".into())),
         }
     };
@@ -148,6 +153,31 @@ impl Members<'_> {
             heads: heads.into(),
             vote: Vote { weights, factor: record.factor },
             classes,
+            metadata: self.metadata,
+        })
+    }
+
+    fn into_windowed(self, record: format::Windowed) -> Result<WindowedModel> {
+        let windowing = Windowing { width: record.width, step: record.step };
+        WindowedModel::new(self.into_model(record.model)?, windowing, record.dwell)
+    }
+
+    fn into_detector(self, record: format::Detector) -> Result<Detector> {
+        let recipe = DetectorRecipe {
+            members: Recorded::from_record(record.members)?,
+            contamination: record.contamination,
+            lengths: Recorded::from_record(record.lengths)?,
+            seed: record.seed,
+        };
+        recipe.check()?;
+        let widths: Vec<_> = self.transformers.iter().map(Transformer::width).collect();
+        let novelty =
+            Novelty::load(&self.arrays.nested(NOVELTY_PREFIX), &widths, summary_for(&self.transformers))?;
+        Ok(Detector {
+            recipe,
+            transformers: self.transformers.into(),
+            novelty: Arc::new(novelty),
+            threshold: record.threshold,
             metadata: self.metadata,
         })
     }

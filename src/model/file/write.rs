@@ -6,8 +6,9 @@ use crate::arrays::Arrays;
 use crate::model::distributed::Accumulator;
 use crate::model::head::Predictor;
 use crate::model::input::HeadInput;
+use crate::model::novelty::Novelty;
 use crate::ridge::{Linear, Precision};
-use crate::{Metadata, Model, Transformer};
+use crate::{Detector, Metadata, Model, Transformer, WindowedModel, Windowing};
 
 pub(super) fn transformer(transformer: &Transformer) -> Vec<u8> {
     let alone = std::slice::from_ref(transformer);
@@ -16,6 +17,21 @@ pub(super) fn transformer(transformer: &Transformer) -> Vec<u8> {
 
 pub(super) fn model(model: &Model) -> Vec<u8> {
     let mut arrays = Arrays::default();
+    let record = model_record(model, &mut arrays);
+    file(&model.transformers, format::Content::Model(Box::new(record)), &model.metadata, arrays)
+}
+
+pub(super) fn windowed(windowed: &WindowedModel) -> Vec<u8> {
+    let model = &windowed.model;
+    let Windowing { width, step } = windowed.windowing();
+    let mut arrays = Arrays::default();
+    let record =
+        format::Windowed { model: model_record(model, &mut arrays), width, step, dwell: windowed.dwell() };
+    file(&model.transformers, format::Content::Windowed(Box::new(record)), &model.metadata, arrays)
+}
+
+/// Adds the arrays of a model's heads and novelty to `arrays`.
+fn model_record(model: &Model, arrays: &mut Arrays) -> format::Model {
     let mut heads = Vec::new();
     for (index, head) in model.heads.iter().enumerate() {
         let mut own = Arrays::default();
@@ -30,19 +46,35 @@ pub(super) fn model(model: &Model) -> Vec<u8> {
             }
         };
         arrays.nest(&head_prefix(index, model.heads.len()), own);
-        let reads = input(&head.input, &mut arrays);
+        let reads = input(&head.input, arrays);
         let weight = model.vote.weights[index];
         heads.push(format::Head { reads, alpha, factor: head.factor, weight });
     }
     if let Some(novelty) = &model.novelty {
-        let mut own = Arrays::default();
-        novelty.save(&mut own);
-        arrays.nest(NOVELTY_PREFIX, own);
+        save_novelty(novelty, arrays);
     }
     let recipe = model.recipe.to_record();
-    let record =
-        format::Model { recipe, classes: model.classes.to_record(), heads, factor: model.vote.factor };
-    file(&model.transformers, format::Content::Model(Box::new(record)), &model.metadata, arrays)
+    format::Model { recipe, classes: model.classes.to_record(), heads, factor: model.vote.factor }
+}
+
+pub(super) fn detector(detector: &Detector) -> Vec<u8> {
+    let mut arrays = Arrays::default();
+    save_novelty(&detector.novelty, &mut arrays);
+    let recipe = &detector.recipe;
+    let record = format::Detector {
+        members: recipe.members.to_record(),
+        contamination: recipe.contamination,
+        lengths: recipe.lengths.to_record(),
+        seed: recipe.seed,
+        threshold: detector.threshold,
+    };
+    file(&detector.transformers, format::Content::Detector(record), &detector.metadata, arrays)
+}
+
+fn save_novelty(novelty: &Novelty, arrays: &mut Arrays) {
+    let mut own = Arrays::default();
+    novelty.save(&mut own);
+    arrays.nest(NOVELTY_PREFIX, own);
 }
 
 pub(super) fn accumulator(accumulator: &Accumulator) -> Vec<u8> {
