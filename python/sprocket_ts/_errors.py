@@ -134,6 +134,7 @@ class Wording:
             "series are (cases, channels, length), so if yours are (cases, length, channels), "
             "pass X.transpose(0, 2, 1)"
         ),
+        "transpose_recording": "a recording is (channels, steps), so if yours is (steps, channels), pass x.T",
         "add_case_axis": "series are (cases, channels, length), and one series x is x[None]",
         "accept_any_length": ('check the window size, or fit with lengths="own" to accept any length'),
         "raise_memory": "raise max_memory (in bytes)",
@@ -164,7 +165,7 @@ class Wording:
         "name_channels": "name the channels with channels=",
         "check_id": "check id=, or name the channels with channels=",
         "separate_recordings": "drop a row, or give each recording its own id",
-        "correct_label": "correct it",
+        "correct_label": "correct it, or for a label at each step pass per_step=True",
         "check_fields": "leave a gap as an empty field, check sep= and decimal=, and delete any title row",
         "comma_in_number": 'remove thousands separators, or read the file with decimal=","',
         "point_in_number": 'remove thousands separators, or read the file with decimal="."',

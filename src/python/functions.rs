@@ -5,7 +5,7 @@ use pyo3::prelude::*;
 
 use super::call::Run;
 use super::input::with_source;
-use crate::{Context, Member, Method, Metric, Recipe, SimdLevel};
+use crate::{Context, DetectorRecipe, Member, Method, Metric, Recipe, SimdLevel};
 
 type Vector<'py> = Bound<'py, PyArray1<f64>>;
 type Matrix<'py> = Bound<'py, PyArray2<f64>>;
@@ -30,6 +30,7 @@ pub(super) fn defaults() -> String {
         "members": members,
         "heads": Recipe::committee_of(members.clone()).heads,
         "committee": Recipe::committee().members,
+        "detector": DetectorRecipe::default(),
         "ensemble": Recipe::default().members,
         "metric": Metric::default(),
         "metrics": Metric::ALL,

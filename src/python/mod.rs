@@ -10,6 +10,7 @@ mod models;
 mod raw;
 mod settings;
 mod stream;
+mod windowed;
 
 use pyo3::prelude::*;
 
@@ -27,6 +28,8 @@ mod _core {
     use super::models::FittedState;
     #[pymodule_export]
     use super::stream::{Accumulator, Plan, survey, transformer_sample};
+    #[pymodule_export]
+    use super::windowed::{Stream, Windowed};
 
     #[pymodule_export]
     const DEFAULT_MAX_MEMORY: u64 = crate::model::DEFAULT_MAX_MEMORY as u64;

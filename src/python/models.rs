@@ -13,9 +13,10 @@ use super::errors::about_file;
 use super::input::{GivenTargets, Weights, weights, with_source};
 use super::settings::settings;
 use super::stream::join_surveys;
+use super::windowed::Settings;
 use crate::distributed::Survey;
 use crate::model::Saved;
-use crate::{Member, Model, Recipe, Transformer};
+use crate::{DetectorRecipe, Member, Model, Recipe, Transformer};
 
 /// An array's name, type, shape and bytes.
 type NamedArray<'py> = (String, String, Vec<usize>, Bound<'py, PyArray1<u8>>);
@@ -42,19 +43,35 @@ impl<'py> FromPyObject<'_, 'py> for WholeSet {
 pub(super) struct FittedState(pub Saved);
 
 impl FittedState {
-    fn model(&self) -> PyResult<&Model> {
-        let Saved::Model(model) = &self.0 else {
-            return Err(PyTypeError::new_err("a transformer does not predict"));
-        };
-        Ok(model)
+    pub(super) fn model(&self) -> PyResult<&Model> {
+        match &self.0 {
+            Saved::Model(model) => Ok(model),
+            Saved::Windowed(windowed) => Ok(&windowed.model),
+            _ => Err(PyTypeError::new_err("only a classifier or a regressor predicts")),
+        }
     }
 
     fn transformers(&self) -> &[Transformer] {
         match &self.0 {
             Saved::Model(model) => model.transformers(),
+            Saved::Windowed(windowed) => windowed.model.transformers(),
+            Saved::Detector(detector) => detector.transformers(),
             Saved::Transformer(transformer) => std::slice::from_ref(transformer),
         }
     }
+}
+
+fn describe_model(model: &Model) -> serde_json::Value {
+    json!({
+        "layout": model.layout(),
+        "metadata": model.metadata,
+        "recipe": model.recipe(),
+        "ignored_channels": model.ignored_channels(),
+        "vote_weights": model.vote_weights(),
+        "classes": model.classes(),
+        "alpha": model.first_ridge().map(|(_, alpha)| alpha),
+        "width": model.width(),
+    })
 }
 
 #[pymethods]
@@ -80,6 +97,8 @@ impl FittedState {
         let mut saved = self.0.clone();
         match &mut saved {
             Saved::Model(model) => model.metadata = metadata,
+            Saved::Windowed(windowed) => windowed.model.metadata = metadata,
+            Saved::Detector(detector) => detector.metadata = metadata,
             Saved::Transformer(transformer) => transformer.metadata = metadata,
         }
         saved.save(&path).map_err(|error| about_file(error, &path))
@@ -126,6 +145,24 @@ impl FittedState {
         Ok(Self(Saved::Model(fitted)))
     }
 
+    #[staticmethod]
+    fn fit_detector(recipe: &str, series: &Bound<PyAny>, run: Run) -> PyResult<Self> {
+        let recipe: DetectorRecipe = settings("recipe", recipe)?;
+        let fitted =
+            with_source(series, |source| run.call(series.py(), |context| recipe.fit(source, context)))?;
+        Ok(Self(Saved::Detector(fitted)))
+    }
+
+    fn strangeness<'py>(&self, series: &Bound<'py, PyAny>, run: Run) -> PyResult<Bound<'py, PyArray1<f64>>> {
+        let Saved::Detector(detector) = &self.0 else {
+            return Err(PyTypeError::new_err("this is no detector"));
+        };
+        let py = series.py();
+        let found =
+            with_source(series, |source| run.call(py, |context| detector.strangeness(source, context)))?;
+        Ok(found.into_pyarray(py))
+    }
+
     /// The settings and sizes, as JSON.
     fn describe(&self) -> String {
         let first = &self.transformers()[0];
@@ -134,13 +171,19 @@ impl FittedState {
                 "layout": first.layout(), "metadata": first.metadata,
                 "member": first.member(), "width": first.width(),
             }),
-            Saved::Model(model) => json!({
-                "layout": first.layout(), "metadata": model.metadata, "recipe": model.recipe(),
-                "ignored_channels": model.ignored_channels(), "vote_weights": model.vote_weights(),
-                "classes": model.classes(), "alpha": model.first_ridge().map(|(_, alpha)| alpha), "width": model.width(),
+            Saved::Model(model) => describe_model(model),
+            Saved::Windowed(windowed) => json!({ "windowed": Settings::of(windowed) }),
+            Saved::Detector(detector) => json!({
+                "layout": first.layout(), "metadata": detector.metadata,
+                "detector": detector.recipe(), "threshold": detector.threshold(),
             }),
         }
         .to_string()
+    }
+
+    /// A windowed model's classifier of windows.
+    fn window_model(&self) -> PyResult<Self> {
+        Ok(Self(Saved::Model(self.model()?.clone())))
     }
 
     /// Each transformer on its own.
