@@ -54,7 +54,8 @@ class SeriesEstimator(BaseEstimator):  # type: ignore[misc]
         self._any_length = any_length
         self._columns = columns
         for name in ("n_features_in_", "feature_names_in_"):
-            vars(self).pop(name, None)
+            if hasattr(self, name):
+                delattr(self, name)
         # Other libraries take this to mean that the estimator reads tables of that width.
         if width is not None:
             self.n_features_in_ = width
@@ -109,6 +110,10 @@ class NativeEstimator(SeriesEstimator):
         The command line matches a long table's columns by `channel_names`.
         """
         check_is_fitted(self)
+        self._fitted.save(path, self._metadata(channel_names))
+
+    def _metadata(self, channel_names: Sequence[str] | None) -> str:
+        """What is saved beside the fitted state, as JSON."""
         names = self.channel_names_ if channel_names is None else list(channel_names)
         if names is not None and len(names) != self.n_channels_:
             raise InputError(f"there are {len(names)} channel_names for {self.n_channels_} channels")
@@ -116,7 +121,7 @@ class NativeEstimator(SeriesEstimator):
         params["n_jobs"] = self.n_jobs
         params["verbose"] = bool(self.verbose)
         notes = {**self._notes, "params": params}
-        self._fitted.save(path, to_json({"channel_names": names, "notes": notes}))
+        return to_json({"channel_names": names, "notes": notes})
 
     def _adopt(
         self, fitted: _core.Fitted, notes: dict[str, Any], channel_names: list[str] | None = None

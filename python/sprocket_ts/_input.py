@@ -117,10 +117,11 @@ def _has_unequal_channels(x: Any) -> bool:
 
 def as_case(x: Any, name: str = "x") -> Array:
     """One series as a plain (channels, length) array."""
-    return _as_plain(_real_case(x, name))
+    return _as_plain(real_case(x, name))
 
 
-def _real_case(x: Any, name: str) -> Array:
+def real_case(x: Any, name: str) -> Array:
+    """One series as (channels, length), with any mask that it has."""
     if hasattr(x, "columns"):
         problem = (
             "is a DataFrame, whose rows could be steps or channels; if each column is a channel, "
@@ -147,7 +148,7 @@ def _real_cases(given: Iterable[Any], name: str) -> Iterator[Array]:
     channels = 0
     for number, x in enumerate(given):
         try:
-            case = _real_case(x, name)
+            case = real_case(x, name)
         except InputError as error:
             error.case = number
             raise
