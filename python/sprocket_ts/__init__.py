@@ -7,6 +7,7 @@ from ._baselines import NearestNeighborClassifier, QuantClassifier
 from ._committee import CommitteeClassifier, CommitteeRegressor
 from ._core import VERSION as _VERSION
 from ._core import simd_level
+from ._detector import NoveltyDetector
 from ._distances import distance, pairwise_distances
 from ._ensemble import EnsembleClassifier, EnsembleRegressor
 from ._files import load, read
@@ -20,6 +21,7 @@ from ._named import (
 )
 from ._tables import from_long, read_table
 from ._transformers import KGMTP, Hydra, MiniRocket, MultiRocket, Quant, Rocket, Shapelets, Sprocket, Words
+from ._windowed import WindowedClassifier
 
 __version__ = _VERSION
 __all__ = [
@@ -35,6 +37,7 @@ __all__ = [
     "MultiRocket",
     "MultiRocketClassifier",
     "NearestNeighborClassifier",
+    "NoveltyDetector",
     "Quant",
     "QuantClassifier",
     "Rocket",
@@ -43,6 +46,7 @@ __all__ = [
     "Sprocket",
     "SprocketClassifier",
     "SprocketRegressor",
+    "WindowedClassifier",
     "Words",
     "distance",
     "from_long",

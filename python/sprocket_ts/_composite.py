@@ -1,4 +1,4 @@
-"""What the ensemble and the committee share: members that are given as transformers."""
+"""What the ensemble, the committee and the detector share: members that are given as transformers."""
 
 from collections.abc import Sequence
 from typing import Any, ClassVar, Self
@@ -6,14 +6,14 @@ from typing import Any, ClassVar, Self
 from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 
+from ._base import NativeEstimator
 from ._errors import bad_parameter
-from ._models import Model
 from ._runtime import draw_seed
 from ._transformer_base import Transformer, from_member
 
 
-class Composite(Model):
-    """A model whose members are given as transformers, with parameters that can be set by name."""
+class Composite(NativeEstimator):
+    """An estimator whose members are given as transformers, with parameters that can be set by name."""
 
     transforms: Transformer | Sequence[Transformer] | None
     # The members that `transforms=None` stands for, as the crate gives them.

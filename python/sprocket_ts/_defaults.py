@@ -13,6 +13,7 @@ METRIC: str = _DEFAULTS["metric"]["name"]
 METRIC_PARAMETERS = {metric["name"]: metric["parameters"] for metric in _DEFAULTS["metrics"]}
 ENSEMBLE_MEMBERS: list[dict[str, Any]] = _DEFAULTS["ensemble"]
 COMMITTEE_MEMBERS: list[dict[str, Any]] = _DEFAULTS["committee"]
+DETECTOR: dict[str, Any] = _DEFAULTS["detector"]
 # The head that each transform has in a committee, by the transform's name.
 COMMITTEE_HEADS: dict[str, dict[str, Any]] = {
     next(iter(member["method"])): head

@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from sklearn.base import clone
 
 from . import _core
 from ._base import NativeEstimator
 from ._committee import CommitteeClassifier, CommitteeRegressor
+from ._detector import NoveltyDetector
 from ._ensemble import EnsembleClassifier, EnsembleRegressor
 from ._errors import InputError
 from ._input import Array
@@ -18,6 +20,7 @@ from ._named import named_models
 from ._tables.files import naming_file
 from ._tables.reader import check_marks
 from ._transformer_base import from_fitted, from_member
+from ._windowed import WindowedClassifier
 
 
 def read(
@@ -69,8 +72,18 @@ def _file_targets(targets: tuple[list[str], list[int]] | list[float] | None) -> 
 
 
 def load(path: str | PathLike[str]) -> Any:
-    """Opens a model or transformer that `save` or the Rust crate wrote. No code in the file is run."""
+    """Opens any estimator that `save` or the Rust crate wrote. No code in the file is run."""
     fitted = _core.Fitted.load(path)
+    windowed = json.loads(fitted.describe()).get("windowed")
+    if windowed is None:
+        return _estimator(fitted, path)
+    estimator = _estimator(fitted.window_model(), path)
+    return WindowedClassifier(clone(estimator), **windowed["windowing"])._adopt(
+        estimator, json.dumps(windowed)
+    )
+
+
+def _estimator(fitted: _core.Fitted, path: str | PathLike[str]) -> Any:
     facts = json.loads(fitted.describe())
     notes = facts["metadata"]["notes"]
     if not isinstance(notes, dict):  # A Rust program may keep anything there.
@@ -78,6 +91,8 @@ def load(path: str | PathLike[str]) -> Any:
     try:
         if "recipe" in facts:
             estimator: NativeEstimator = _unfitted_model(facts, notes.get("class"))._adopt(fitted, notes)
+        elif "detector" in facts:
+            estimator = _unfitted_detector(facts["detector"])._adopt(fitted, notes)
         else:
             estimator = from_fitted(fitted, notes)
         known = estimator.get_params(deep=False)
@@ -86,6 +101,12 @@ def load(path: str | PathLike[str]) -> Any:
     except (AttributeError, OverflowError, TypeError, ValueError) as error:
         problem = f"cannot load the model: its notes do not fit its contents ({error})"
         raise InputError(problem, path=str(path)) from None
+
+
+def _unfitted_detector(recipe: dict[str, Any]) -> NoveltyDetector:
+    members = [from_member(member) for member in recipe["members"]]
+    arguments = {"contamination": recipe["contamination"], "lengths": recipe["lengths"]}
+    return NoveltyDetector(members, **arguments, random_state=recipe["seed"])
 
 
 def _unfitted_model(facts: dict[str, Any], saved_as: Any) -> Model:
