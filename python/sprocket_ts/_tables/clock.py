@@ -30,14 +30,6 @@ class Spacing(NamedTuple):
     is_regular: Array
 
 
-class Places(NamedTuple):
-    """Where rows go once the absent ones are gaps."""
-
-    # For each row in order, its place among the steps of all series.
-    of_rows: Array
-    lengths: Array
-
-
 def measure_spacing(order: Order, grouping: Grouping) -> Spacing | None:
     """None if the times give only the order, or all their steps are equal."""
     if order.times is None or grouping.lengths.max() == 1:
@@ -94,30 +86,37 @@ def warn_of_other_rates(spacing: Spacing, grouping: Grouping) -> None:
         warn(InputError(problem))
 
 
-def place_rows(spacing: Spacing, order: Order, grouping: Grouping, column: Any) -> Places | None:
-    """None if no row is absent from a regular clock. `column` has the times as they were given."""
-    starts = grouping.starts()
+def count_advances(spacing: Spacing, grouping: Grouping) -> Array:
+    """For each row in order, one more than the rows that are absent before it."""
     with np.errstate(all="ignore"):
         advances = np.rint(spacing.steps / spacing.usual.repeat(grouping.lengths))
     advances[~spacing.is_regular.repeat(grouping.lengths)] = 1
-    advances[starts] = 1
-    if advances.max() == 1:
-        return None
+    advances[grouping.starts()] = 1
+    return np.asarray(advances)
 
+
+def lack_too_much(advances: Array, grouping: Grouping) -> Array:
+    """For each series, whether its absent rows are too many to be gaps."""
+    starts = grouping.starts()
     lengths = np.add.reduceat(advances, starts)
-    longest_pauses = np.maximum.reduceat(advances, starts) - 1
-    has_long_pause = longest_pauses > _LONGEST_PAUSE * lengths
+    has_long_pause = np.maximum.reduceat(advances, starts) - 1 > _LONGEST_PAUSE * lengths
     is_too_sparse = lengths - grouping.lengths > _MOST_ABSENT * lengths
-    refused = has_long_pause | is_too_sparse | ~np.isfinite(lengths)
-    if refused.any():
-        case = int(refused.argmax())
-        after = starts[case] + advances[starts[case] :][: grouping.lengths[case]].argmax()
-        rows = np.arange(len(column))[order.rows]
-        problem = (
-            f"series {grouping.ids.tolist()[case]!r} has a pause from the time "
-            f"{column.iloc[rows[after - 1]]} to {column.iloc[rows[after]]}, and lacks "
-            f"{lengths[case] - grouping.lengths[case]:.0f} of its {lengths[case]:.0f} rows; "
-            "give the parts their own ids"
-        )
-        raise InputError(problem)
-    return Places(np.cumsum(advances.astype(np.int64)) - 1, lengths.astype(np.int64))
+    return np.asarray(has_long_pause | is_too_sparse | ~np.isfinite(lengths))
+
+
+def refuse_long_pauses(advances: Array, order: Order, grouping: Grouping, column: Any) -> None:
+    """`column` has the times as they were given."""
+    refused = lack_too_much(advances, grouping)
+    if not refused.any():
+        return
+    case = int(refused.argmax())
+    own = slice(grouping.starts()[case], grouping.starts()[case] + grouping.lengths[case])
+    rows = np.arange(len(column))[order.rows][own]
+    after = advances[own].argmax()
+    length = advances[own].sum()
+    problem = (
+        f"series {grouping.ids.tolist()[case]!r} has a pause from the time {column.iloc[rows[after - 1]]} to "
+        f"{column.iloc[rows[after]]}, and lacks {length - len(rows):.0f} of its {length:.0f} rows; "
+        "give the parts their own ids"
+    )
+    raise InputError(problem)

@@ -32,6 +32,15 @@ def as_labels(column: Any, decimal: str) -> Any:
     return _with_gaps(names, codes)
 
 
+def as_step_labels(column: Any, decimal: str) -> Any:
+    """The same, for a column that has an array of labels for each series."""
+    import pandas as pd
+
+    labels = as_labels(pd.Series(np.concatenate(column.tolist()), dtype=column.iloc[0].dtype), decimal)
+    ends = np.cumsum([len(own) for own in column])
+    return pd.Series(np.split(labels, ends[:-1]), dtype=object)
+
+
 def _with_gaps(distinct: Any, codes: Any) -> Any:
     """Each code's value. A code of -1 is NaN."""
     return np.append(distinct, np.nan)[codes]

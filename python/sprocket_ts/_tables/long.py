@@ -8,10 +8,10 @@ import numpy as np
 from .._errors import InputError
 from .._input import Array
 from .channels import find_channels
-from .clock import measure_spacing, place_rows, warn_of_other_rates
 from .columns import NONE, as_pandas, chosen_name, find_column, is_unnamed, read_values
 from .constants import constants_of_series, labels_of_series
 from .rows import Grouping, Order, RepeatedTimeError, group_rows, order_rows
+from .steps import find_steps
 
 # Series, and a frame with one row for each.
 Gathered: TypeAlias = tuple[Array | list[Array], Any]
@@ -24,6 +24,8 @@ class Roles(NamedTuple):
     time: Hashable | None
     label: Hashable | None
     channels: Sequence[Hashable] | None
+    # Whether the label and the time are wanted for each step.
+    per_step: bool = False
 
     def key_columns(self) -> list[Hashable]:
         """The columns other than the channels."""
@@ -32,7 +34,7 @@ class Roles(NamedTuple):
     def without_nones(self) -> "Roles":
         """The same, with None wherever the user wrote "none"."""
         id, time, label = (None if name == NONE else name for name in (self.id, self.time, self.label))
-        return Roles(id, time, label, self.channels)
+        return self._replace(id=id, time=time, label=label)
 
 
 def from_long(
@@ -42,6 +44,7 @@ def from_long(
     time: Hashable | None,
     channels: Sequence[Hashable] | str | None = None,
     label: Hashable | None = None,
+    per_step: bool = False,
 ) -> Gathered:
     """Gathers a pandas, polars or Arrow table with one row for each time step into series.
 
@@ -57,6 +60,9 @@ def from_long(
         vary within a series, other than clocks and counters.
     label : column name or None, default=None
         A column that must have exactly one value in each series.
+    per_step : bool, default=False
+        For continuous recordings. The label may then change or be missing, and in `cases` both it and the
+        time are an array with a value for each step. A long pause starts another series, with the same id.
 
     Returns
     -------
@@ -67,8 +73,8 @@ def from_long(
         Unless `label` is given, a column that is constant in half of the series but not in all is taken for
         a label with a mistake in it, and refused. ``cases.attrs["channels"]`` names the channels.
     """
-    roles = Roles(id, time, label, listed(channels))
-    return gather_steps(as_pandas(frame), roles, ".", suspects_labels=label is None)
+    roles = Roles(id, time, label, listed(channels), per_step)
+    return gather_steps(as_pandas(frame), roles, ".", suspects_labels=label is None and not per_step)
 
 
 def listed(channels: Sequence[Hashable] | str | None) -> list[Hashable] | None:
@@ -97,21 +103,33 @@ def gather_steps(frame: Any, wanted: Roles, decimal: str, suspects_labels: bool 
             if not is_unnamed(name):
                 find_column(others, name)
         channels = find_channels(frame, others, grouping, order, decimal)
-    X = _series(frame, roles._replace(channels=channels), grouping, order, decimal)
+    times = None if roles.time is None else frame[roles.time]
+    steps, grouping = find_steps(order, grouping, times, splits=roles.per_step)
+    X = steps.gather(
+        (read_values(frame[name], decimal, grouping.row_ids) for name in channels), len(channels)
+    )
 
     cases = pd.DataFrame(index=range(len(grouping.lengths)))
     if roles.id is not None:
         cases[roles.id] = grouping.ids
     unused = []
     for position, name in enumerate(frame.columns.tolist()):
-        if name == roles.label and name is not None:
+        if roles.per_step and name is not None and name in (roles.label, roles.time):
+            cases[name] = steps.of_each_series(frame[name])
+        elif name == roles.label and name is not None:
             cases[name] = labels_of_series(frame[name], grouping)
         elif name not in roles.key_columns() and name not in channels and not is_unnamed(name):
             unused.append(name)
             constants = constants_of_series(frame.iloc[:, position], grouping, suspects_labels)
             if constants is not None:
                 cases[name] = constants
-    cases.attrs = {"id": roles.id, "label": roles.label, "channels": list(channels), "unused": unused}
+    cases.attrs = {
+        "id": roles.id,
+        "label": roles.label,
+        "time": roles.time,
+        "channels": list(channels),
+        "unused": unused,
+    }
     return X, cases
 
 
@@ -142,7 +160,7 @@ def name_columns(frame: Any, wanted: Roles) -> tuple[Any, Roles]:
     if names != own_names:
         frame = frame.copy(deep=False)
         frame.columns = names
-    return frame, Roles(id, time, label, channels)
+    return frame, Roles(id, time, label, channels, wanted.per_step)
 
 
 def _order(frame: Any, roles: Roles, grouping: Grouping, decimal: str) -> Order:
@@ -172,27 +190,3 @@ def _column_of_kinds(frame: Any, roles: Roles) -> Hashable | None:
             if not with_column.duplicated().any():
                 return name  # type: ignore[no-any-return]
     return None
-
-
-def _series(frame: Any, roles: Roles, grouping: Grouping, order: Order, decimal: str) -> Array | list[Array]:
-    assert roles.channels is not None
-    places = None
-    spacing = measure_spacing(order, grouping)
-    if spacing is not None:
-        warn_of_other_rates(spacing, grouping)
-        places = place_rows(spacing, order, grouping, frame[roles.time])
-
-    lengths = grouping.lengths if places is None else places.lengths
-    has_one_length = lengths.min() == lengths.max()
-    if has_one_length:
-        X = np.empty((len(lengths), len(roles.channels), lengths[0]))
-    else:
-        X = np.empty((1, len(roles.channels), lengths.sum()))
-    for channel, name in enumerate(roles.channels):
-        values = read_values(frame[name], decimal, grouping.row_ids)[order.rows]
-        if places is not None:
-            with_gaps = np.full(lengths.sum(), np.nan)
-            with_gaps[places.of_rows] = values
-            values = with_gaps
-        X[:, channel] = values.reshape(len(X), -1)
-    return X if has_one_length else np.split(X[0], np.cumsum(lengths)[:-1], axis=1)

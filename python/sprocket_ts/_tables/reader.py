@@ -11,7 +11,7 @@ from .._input import as_numbers
 from .columns import as_pandas
 from .files import naming_file, read_file, rereadable
 from .folder import read_folder
-from .labels import as_labels
+from .labels import as_labels, as_step_labels
 from .long import Gathered, Roles, gather_steps, listed
 from .text import TextOptions
 from .wide import gather_rows, unpadded
@@ -26,6 +26,7 @@ def read_table(
     channels: Sequence[Hashable] | str | None = None,
     sep: str | None = None,
     decimal: str = ".",
+    per_step: bool = False,
 ) -> Gathered:
     """Reads a table as people save it: a long one if `time` is given, and otherwise a wide one.
 
@@ -49,6 +50,8 @@ def read_table(
         The separator in text. None finds a tab, a semicolon, a comma, a bar or spaces.
     decimal : {".", ","}
         The decimal mark in text.
+    per_step : bool
+        Whether a long table gives a label for each step, as in `from_long`.
 
     Returns
     -------
@@ -59,7 +62,7 @@ def read_table(
         ``cases.attrs`` names the "id", the "label", the "channels" and the "unused" columns.
     """
     check_marks(sep, decimal)
-    wanted = Roles(id, time, label, listed(channels))
+    wanted = Roles(id, time, label, listed(channels), per_step)
     if hasattr(source, "columns"):
         return _gather(as_pandas(source), wanted, decimal)
 
@@ -116,7 +119,9 @@ def _from_array(array: Any, wanted: Roles) -> Gathered:
 def _settle_types(cases: Any, decimal: str) -> None:
     """Gives a file's labels the same type in any format, and its ids that of plain text."""
     label = cases.attrs["label"]
-    if label is not None:
+    if label is not None and isinstance(cases[label].iloc[0], np.ndarray):
+        cases[label] = as_step_labels(cases[label], decimal)
+    elif label is not None:
         cases[label] = as_labels(cases[label], decimal)
     id = cases.attrs["id"]
     if id is not None and cases[id].dtype == "category":
