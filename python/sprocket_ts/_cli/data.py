@@ -26,9 +26,36 @@ class Data:
     unused: Sequence[str] = ()
     # The --label that would read another file in the same way.
     label_option: str | None = None
+    # For each continuous recording in a long table, the time of each step.
+    times: Array | None = None
 
     def has_real_targets(self) -> bool:
         return bool(self.y.dtype.kind == "f")
+
+    def has_step_labels(self) -> bool:
+        return isinstance(self.y[0], np.ndarray)
+
+    def classes(self) -> Array:
+        """The distinct labels, in order."""
+        import pandas as pd
+
+        if not self.has_step_labels():
+            return np.unique(self.y)
+        return np.unique(pd.Series(np.concatenate(self.y)).dropna().unique().tolist())
+
+    def in_parts(self, count: int) -> "Data":
+        """Each recording cut into `count` consecutive parts. The first parts are one group, and so on."""
+        X: list[Array] = []
+        y = np.empty(count * len(self.y), object)
+        for recording, labels in zip(self.X, self.y, strict=True):
+            for part, part_labels in zip(
+                np.array_split(recording, count, axis=1), np.array_split(labels, count), strict=True
+            ):
+                y[len(X)] = part_labels
+                X.append(part)
+        return replace(
+            self, X=X, y=y, ids=self.ids.repeat(count), groups=np.tile(np.arange(count), len(self.y))
+        )
 
     def take(self, cases: Array) -> "Data":
         """Some of the cases."""

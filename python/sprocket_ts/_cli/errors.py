@@ -19,6 +19,8 @@ OPTIONS = {
     "n_jobs": "--jobs",
     "random_state": "--seed",
     "sep": "--sep",
+    "step": "--step",
+    "width": "--width",
 }
 
 
@@ -33,6 +35,7 @@ class CommandWording(Wording):
         # The crate's `Remedy`.
         "transpose": "each channel must be a series of values over time, so check the file's layout",
         "transpose_series": "each channel must be a series of values over time",
+        "transpose_recording": "each channel must be a column of values over time",
         "add_case_axis": "give the same channels as in training",
         "accept_any_length": ("check the window size, or fit with --lengths own to accept any length"),
         "raise_memory": "raise --max-memory (in bytes)",
@@ -55,7 +58,7 @@ class CommandWording(Wording):
         "point_in_number": "remove thousands separators, or for that decimal mark pass --decimal .",
         "mark_gap": "leave a gap as an empty field",
         "rewrite_times": "write times as numbers (decimal commas need --decimal) or like 2024-01-31 13:00:00",
-        "correct_label": "correct it",
+        "correct_label": "correct it, or for recordings whose label changes, pass --width",
         "check_header": "check --sep, and delete any title row",
         "check_fields": "leave a gap as an empty field, check --sep and --decimal, and delete any title row",
     }

@@ -3,7 +3,6 @@
 import argparse
 import json
 import time
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,15 +10,18 @@ from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold, Str
 
 from .. import _core
 from .._input import Array
+from .._windowed import WindowedClassifier
 from ..datasets import make_cbf
 from .data import Data
 from .errors import CommandError
-from .measures import measure_classes, measure_values
-from .models import is_model_file, model_name, open_model, outputs, train
+from .models import is_model_file, model_name, open_model, train
+from .outcomes import check_test_classes, measure, outcome
 from .reading import check_channel_order, read_labelled
 from .report import as_text
 
-_TRAINING_OPTIONS = ("model", "seed", "lengths", "max_memory", "class_weight", "cv")
+_TRAINING_OPTIONS = ("model", "seed", "lengths", "max_memory", "class_weight", "cv", "width", "step")
+# The most parts that too few recordings are cut into, to cross-validate them.
+_MOST_PARTS = 1000
 
 
 def evaluate(args: argparse.Namespace) -> None:
@@ -52,6 +54,8 @@ def _test_saved_model(args: argparse.Namespace) -> dict[str, Any]:
         if getattr(args, name) is not None:
             raise CommandError(f"a saved model is tested as it is, and takes no --{name.replace('_', '-')}")
     model = open_model(args.train, args)
+    if isinstance(model, WindowedClassifier):
+        args.width = model.width
     is_regressor = not hasattr(model, "classes_")
     test = read_labelled(args.test, args, is_regressor, model.channel_names_)
     if model.n_channels_ > 1:
@@ -82,63 +86,41 @@ def _training_and_test_data(args: argparse.Namespace) -> tuple[Data, Data]:
     like_training = argparse.Namespace(**vars(args) | {"group": None, "label": training.label_option})
     test = read_labelled(args.test, like_training, training.has_real_targets(), training.channels)
     if not training.has_real_targets():
-        _spelt_as(np.unique(training.y), test, training.name)
+        check_test_classes(training.classes(), test, training.name)
     check_channel_order(test, training.channels, args.train, args)
     return training, test
 
 
-def _spelt_as(classes: Array, test: Data, source: str) -> Array:
-    """The labels of `test`, each spelt as the one of the `classes` of `source` that it stands for, if any."""
-    if test.has_real_targets():
-        raise CommandError(
-            f"{source} has classes, but {test.name} has real targets; pass --regression if both do"
-        )
-    spellings = [str(label) for label in classes]
-    labels = test.y.astype(str).tolist()
-    names = _core.class_names([*spellings, *labels])
-    by_name = dict(zip(names, spellings, strict=False))
-    matched = np.array([by_name.get(name, name) for name in names[len(spellings) :]])
-    if not np.isin(matched, spellings).any():
-        raise CommandError(f"no label of {test.name}, such as {labels[0]!r}, is in {source}")
-    return matched
-
-
 def _test(model: Any, test: Data, source: str) -> dict[str, Any]:
-    is_classifier = hasattr(model, "classes_")
-    if is_classifier:
-        test = replace(test, y=_spelt_as(model.classes_, test, source))
+    classes = None
+    if hasattr(model, "classes_"):
+        classes = np.unique(model.classes_.astype(str))
+        check_test_classes(classes, test, source)
     started = time.perf_counter()
-    found = outputs(model, test)
-    results = {"test_cases": len(test.ids), "predict_seconds": time.perf_counter() - started}
-    if is_classifier:
-        return results | measure_classes(test.y, found, model.classes_.astype(str))
-    return results | measure_values(test.y, found)
+    found = outcome(model, test, classes)
+    seconds = time.perf_counter() - started
+    return {"test_cases": len(test.ids), "predict_seconds": seconds} | measure([found], classes)
 
 
 def _cross_validate(args: argparse.Namespace) -> dict[str, Any]:
     if args.test is not None:
         raise CommandError("--cv splits TRAIN, and takes no TEST")
     data = _generated(300) if args.train is None else read_labelled(args.train, args, args.regression)
-    classes = np.unique(data.y)
-    found = np.zeros(len(data.y) if data.has_real_targets() else (len(data.y), len(classes)))
+    if data.has_step_labels() and args.group is None and len(set(data.ids)) < args.cv <= _MOST_PARTS:
+        data = data.in_parts(args.cv)
+    classes = None if data.has_real_targets() else data.classes()
+    outcomes = []
     seconds = {"fit_seconds": 0.0, "predict_seconds": 0.0}
     for training_cases, test_cases in _folds(data, args):
         started = time.perf_counter()
         model = train(args, data.take(training_cases))
         fitted = time.perf_counter()
-        of_fold = outputs(model, data.take(test_cases))
+        outcomes.append(outcome(model, data.take(test_cases), classes))
         seconds["fit_seconds"] += fitted - started
         seconds["predict_seconds"] += time.perf_counter() - fitted
-        if data.has_real_targets():
-            found[test_cases] = of_fold
-        else:  # A fold may lack a class.
-            found[np.ix_(test_cases, np.searchsorted(classes, model.classes_))] = of_fold
 
-    results = _describe(data, model_name(args)) | seconds
-    results |= {"test_cases": len(data.ids), "folds": args.cv, "group": args.group}
-    if data.has_real_targets():
-        return results | measure_values(data.y, found)
-    return results | measure_classes(data.y, found, classes)
+    folds = {"test_cases": len(data.ids), "folds": args.cv, "group": args.group}
+    return _describe(data, model_name(args)) | folds | seconds | measure(outcomes, classes)
 
 
 def _folds(data: Data, args: argparse.Namespace) -> list[tuple[Array, Array]]:
@@ -148,16 +130,18 @@ def _folds(data: Data, args: argparse.Namespace) -> list[tuple[Array, Array]]:
         limit = "the number of cases"
     else:
         most = len(np.unique(data.groups))
-        limit = f"the number of values of {args.group!r}"
+        limit = f"the number of values of {args.group or args.id!r}"
     if not 2 <= args.cv <= most:
         raise CommandError(f"--cv must be from 2 to {most}, {limit}, but is {args.cv}")
 
-    _, class_sizes = np.unique(data.y, return_counts=True)
-    can_stratify = not data.has_real_targets() and class_sizes.max() >= args.cv
+    can_stratify = False
+    if not data.has_real_targets() and not data.has_step_labels():
+        _, class_sizes = np.unique(data.y, return_counts=True)
+        can_stratify = class_sizes.max() >= args.cv
     if data.groups is None:
         splitter = StratifiedKFold if can_stratify else KFold
     else:
         splitter = StratifiedGroupKFold if can_stratify else GroupKFold
     with data.naming_cases():
-        folds = list(splitter(args.cv).split(data.ids, data.y, data.groups))
+        folds = list(splitter(args.cv).split(data.ids, data.y if can_stratify else None, data.groups))
     return [(training, test) for training, test in folds if len(test) > 0]

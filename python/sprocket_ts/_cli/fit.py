@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from .errors import CommandError
-from .models import model_name, train
+from .models import model_name, set_threads, train
 from .reading import read_labelled
 from .report import printable
 
@@ -17,13 +17,14 @@ def fit(args: argparse.Namespace) -> None:
         raise CommandError("the model would overwrite the training data; give -o another path")
     data = read_labelled(args.train, args, args.regression)
     model = train(args, data)
-    model.set_params(verbose=False, n_jobs=-1)
+    set_threads(model, n_jobs=-1, verbose=False)
     model.save(output, channel_names=data.channels)
 
+    cases = f"{len(data.ids)} cases"
+    if args.width is not None:
+        cases = f"windows of {args.width} steps in {len(data.ids)} recordings"
     kind = "regression" if data.has_real_targets() else f"{len(model.classes_)} classes"
     channels = ", ".join(data.channels) if data.channels else model.n_channels_
-    print(
-        printable(f"saved {output}: {model_name(args)}, {len(data.ids)} cases, {kind}, channels: {channels}")
-    )
+    print(printable(f"saved {output}: {model_name(args)}, {cases}, {kind}, channels: {channels}"))
     if data.unused:
         print(printable(f"columns not used: {', '.join(data.unused)}"))

@@ -22,13 +22,16 @@ def measure_classes(y: Array, probabilities: Array, classes: Array) -> dict[str,
     is_true_class = y[:, None] == classes
     chances = probabilities.sum(axis=1, where=is_true_class)  # 0 for a class that training lacked
     losses = -np.log(np.maximum(chances, 1e-15))
+    return measure_labels(y, predicted, np.ones(len(y), int), classes) | {"log_loss": float(losses.mean())}
 
+
+def measure_labels(y: Array, predicted: Array, counts: Array, classes: Array) -> dict[str, Any]:
+    """How good predicted labels are, where each stands for one of `counts` of cases or steps."""
     labels = np.union1d(classes, y)
     confusion = np.zeros((len(labels), len(labels)), int)
-    np.add.at(confusion, (np.searchsorted(labels, y), np.searchsorted(labels, predicted)), 1)
+    np.add.at(confusion, (np.searchsorted(labels, y), np.searchsorted(labels, predicted)), counts)
     return {
-        "accuracy": float(np.mean(predicted == y)),
-        "log_loss": float(losses.mean()),
+        "accuracy": float(confusion.trace() / confusion.sum()),
         "classes": {str(label): _measure_class(confusion, index) for index, label in enumerate(labels)},
         "confusion_matrix": confusion.tolist(),
     }

@@ -14,6 +14,7 @@ from .._files import load
 from .._models import Classifier, Model
 from .._named import named_models
 from .._transformer_base import transformer_class
+from .._windowed import WindowedClassifier
 from .data import Data
 from .errors import OPTIONS, CommandError
 
@@ -57,10 +58,26 @@ def train(args: argparse.Namespace, data: Data) -> Any:
     if "random_state" in known:
         model.set_params(random_state=args.seed or 0)
     model.set_params(n_jobs=args.jobs, verbose=sys.stderr.isatty())
+    if args.width is not None:
+        model = _over_windows(model, args)
+    elif args.step is not None:
+        raise CommandError("--step spaces windows, and needs --width")
     with data.naming_cases():
         if data.groups is not None and has_fit_parameter(model, "groups"):
             return model.fit(data.X, data.y, groups=data.groups)
         return model.fit(data.X, data.y)
+
+
+def _over_windows(model: Any, args: argparse.Namespace) -> WindowedClassifier:
+    if not isinstance(model, Classifier):
+        raise CommandError("--width needs classes for labels, and any --model but nearest")
+    return WindowedClassifier(model, args.width, args.step)
+
+
+def set_threads(model: Any, n_jobs: int, verbose: bool) -> None:
+    """Sets how a fitted model runs."""
+    runner = model.estimator_ if isinstance(model, WindowedClassifier) else model
+    runner.set_params(n_jobs=n_jobs, verbose=verbose)
 
 
 def is_model_file(path: str) -> bool:
@@ -71,11 +88,11 @@ def is_model_file(path: str) -> bool:
         return file.read(9)[4:] == b"\0\0\0\0{"
 
 
-def open_model(path: str, args: argparse.Namespace) -> Model:
+def open_model(path: str, args: argparse.Namespace) -> Model | WindowedClassifier:
     model = load(path)
-    if not isinstance(model, Model):
-        raise CommandError(f"{path} holds a transformer, which does not predict")
-    model.set_params(n_jobs=args.jobs, verbose=sys.stderr.isatty())
+    if not isinstance(model, Model | WindowedClassifier):
+        raise CommandError(f"{path} holds a {type(model).__name__}, which is no classifier or regressor")
+    set_threads(model, args.jobs, sys.stderr.isatty())
     return model
 
 

@@ -26,7 +26,7 @@ def parse_options(arguments: Sequence[str] | None) -> argparse.Namespace:
     fit.add_argument("-o", "--output", metavar="MODEL", required=True, help="the model file to write")
     _add_model_options(fit, list(SAVED_MODELS))
 
-    predict = commands.add_parser("predict", help="print a CSV of ids, labels and probabilities")
+    predict = commands.add_parser("predict", help="print a CSV of labels and probabilities, or a timeline")
     predict.add_argument("model", metavar="MODEL", help="a saved model")
     predict.add_argument("data", metavar="DATA", help=_DATA_HELP)
 
@@ -54,6 +54,12 @@ def _add_model_options(command: argparse.ArgumentParser, models: list[str]) -> N
     group.add_argument("--seed", type=int, help="default: 0")
     group.add_argument("--lengths", choices=["own", "pad", "resample"], help="accept series of any length")
     group.add_argument("--max-memory", type=float, metavar="BYTES", help="such as 8e9; default: 4 GiB")
+
+    group = command.add_argument_group("continuous recordings, whose label may change from step to step")
+    group.add_argument("--width", type=int, metavar="STEPS", help="learn from windows of this many steps")
+    group.add_argument(
+        "--step", type=int, metavar="STEPS", help="how far apart they start; default: half a width"
+    )
 
 
 def _add_table_options(command: argparse.ArgumentParser) -> None:

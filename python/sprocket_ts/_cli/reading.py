@@ -19,6 +19,7 @@ from .._tables.columns import NONE, find_column, folded
 from .._tables.files import rereadable
 from .._tables.wide import UnclearLabelError
 from .._targets import as_groups
+from .._windowed import WindowedClassifier
 from .data import Data
 from .errors import CommandError, about_file
 
@@ -29,13 +30,16 @@ _DIRECTIVE = re.compile(r"@\w+(\s+[^\t]*)?")
 class _File:
     """A file, a folder or a pipe that can be read in several ways."""
 
-    def __init__(self, path: str, args: argparse.Namespace, known_channels: list[str] | None) -> None:
+    def __init__(
+        self, path: str, args: argparse.Namespace, known_channels: list[str] | None, windowed: bool
+    ) -> None:
         self.name = "standard input" if path == "-" else path
         self.content = rereadable(sys.stdin.buffer if path == "-" else path)
         self.args = args
         self.is_folder = isinstance(self.content, Path) and self.content.is_dir()
         self.is_wide = args.time is None and not self.is_folder
         self.known_channels = known_channels
+        self.windowed = windowed
 
     def is_archive(self) -> bool:
         """Whether this is a .ts or ARFF file."""
@@ -61,6 +65,8 @@ class _File:
             data.ids = cases[roles["id"]].to_numpy(dtype=object)
         if roles["label"] is not None:
             data.y = cases[roles["label"]].to_numpy()
+        if self.windowed and roles.get("time") is not None:
+            data.times = cases[roles["time"]].to_numpy()
         if roles["channels"] is not None:
             data.channels = [str(name) for name in roles["channels"]]
         data.unused = [
@@ -68,6 +74,10 @@ class _File:
         ]
         if group is not None:
             data.groups = _groups(cases, group)
+        elif self.windowed and len(set(data.ids)) < len(
+            data.ids
+        ):  # The parts between pauses belong together.
+            data.groups = as_groups(data.ids)
         return data
 
     def _gather(self, label: str | None) -> tuple[Any, Any]:
@@ -77,7 +87,7 @@ class _File:
         for channels in self._channel_lists():
             source = io.BytesIO(self.content) if isinstance(self.content, bytes) else self.content
             try:
-                return read_table(source, channels=channels, **options)
+                return read_table(source, channels=channels, per_step=self.windowed, **options)
             except InputError as error:
                 errors.append(error)
         raise errors[0]
@@ -110,7 +120,7 @@ def read_labelled(
     path: str, args: argparse.Namespace, regression: bool, known_channels: list[str] | None = None
 ) -> Data:
     """Data to train or test on. A long table's columns are matched to any `known_channels` by name."""
-    file = _File(path, args, known_channels)
+    file = _File(path, args, known_channels, windowed=args.width is not None)
     with about_file(file.name):
         if not file.is_archive():
             data = _read_labelled_table(file, args, regression)
@@ -121,8 +131,20 @@ def read_labelled(
     if data.y is None:
         raise CommandError(f"{file.name} has no labels")
     with data.naming_cases():
-        data.y = _targets(data.y, regression)
+        if data.has_step_labels():
+            data.y = _step_labels(data.y, regression)
+        else:
+            data.y = _targets(data.y, regression)
     return data
+
+
+def _step_labels(labels: Array, regression: bool) -> Array:
+    """As they are, or one for each recording if none has several or unlabelled steps."""
+    if regression or labels[0].dtype.kind == "f":
+        raise CommandError("--width needs classes for labels, and not real targets")
+    if all((own == own[0]).all() for own in labels):
+        return np.array([own[0] for own in labels])
+    return labels
 
 
 def _read_labelled_table(file: _File, args: argparse.Namespace, regression: bool) -> Data:
@@ -154,7 +176,7 @@ def _targets(labels: Array, regression: bool) -> Array:
 
 def read_unlabelled(path: str, args: argparse.Namespace, model: Any) -> Data:
     """Data for `model` to predict. The options of `fit` can be used again, even with no labels."""
-    file = _File(path, args, model.channel_names_)
+    file = _File(path, args, model.channel_names_, windowed=isinstance(model, WindowedClassifier))
     with about_file(file.name):
         if file.is_archive():
             return file.read_archive(labelled=False)
@@ -166,7 +188,11 @@ def read_unlabelled(path: str, args: argparse.Namespace, model: Any) -> Data:
             is_absent = args.label is not None and error.remedy == "check_header"
             if is_absent:
                 return file.read_table(NONE)
-            data = _read_as_model_shows(file, model) if isinstance(error, UnclearLabelError) else None
+            data = (
+                _read_as_model_shows(file, model)
+                if isinstance(error, UnclearLabelError) and not file.windowed
+                else None
+            )
             if data is None:
                 raise
             return data

@@ -68,6 +68,8 @@ def as_text(results: dict[str, Any]) -> str:
         lines.append("channels: " + ", ".join(results["channels"]))
     if results["unused_columns"]:
         lines.append("columns not used: " + ", ".join(results["unused_columns"]))
+    if "steps" in results:
+        lines.append("each of the timelines' {steps} labelled steps counts as a case".format(**results))
     lines.append("")
 
     for key, name in _MEASURE_NAMES.items():
