@@ -1,6 +1,7 @@
 """Why a model decides as it does, and the measures of the theory of ROCKET."""
 
-from ._explain import explain, nearest_prototypes
+from ._explain import explain
+from ._prototypes import nearest_prototypes
 from ._theory import (
     coherence,
     coherence_bound,
