@@ -1,6 +1,9 @@
 """Explanations, the theory's measures, and their pictures."""
 
+import io
+
 import numpy as np
+import pandas as pd
 import pytest
 import reference
 import sprocket_ts as st
@@ -155,3 +158,61 @@ def test_pictures(channels):
         plot.variance_curve(X[:, 0], third).lines[0].get_ydata(), inspection.variance_curve(X[:, 0])
     )
     first.figure.draw_without_rendering()
+
+
+def test_a_class_by_name_a_width_and_a_batch():
+    X, y = planted(30, 0)
+    model = seeded(st.HydraClassifier(8)).fit(X, np.array(["plain", "bump"])[y])
+    assert_array_equal(
+        inspection.explain(model, X[0], target="bump"), inspection.explain(model, X[0], target=0)
+    )
+    with pytest.raises(ValueError, match=r"one of the classes \['bump', 'plain'\], but is 'dent'"):
+        inspection.explain(model, X[0], target="dent")
+
+    hidden = X[1].copy()
+    hidden[2, 65] = model.transforms_[0].state_["channel_means"][2]
+    plain, without_point = model._plain_scores(np.stack([X[1], hidden]))[:, 0]
+    assert inspection.explain(model, X[1], width=1)[2, 65] == pytest.approx(2 * (without_point - plain))
+
+    each = [inspection.explain(model, x, width=20) for x in (X[0], X[1], X[2, :, :90])]
+    assert_array_equal(inspection.explain(model, X[:2], width=20), each[:2])
+    assert_array_equal(inspection.explain(model, [X[0], X[2, :, :90]], width=20)[1], each[2])
+
+
+def test_the_frequency_that_marks_a_class_is_found():
+    random = np.random.default_rng(0)
+    X = random.standard_normal((41, 2, 128))
+    y = np.arange(41) % 2
+    X[1::2, 1] += 1.5 * np.sin(2 * np.pi * (20 / 128 * np.arange(128) + random.random((20, 1))))
+    model = seeded(st.MiniRocketClassifier(840)).fit(X[:38], y[:38])
+    x = np.where(np.arange(128) == 50, np.nan, X[39])
+    support = inspection.explain(model, x, by="frequency")
+    assert support.shape == (2, 65)
+    assert np.unravel_index(support.argmax(), support.shape) == (1, 20)
+
+    lines = plot.importance_by_frequency(x, support, Figure().subplots(), rate=128).lines
+    assert lines[-1].get_xdata()[lines[-1].get_ydata().argmax()] == 20
+
+
+def test_a_confusion_matrix_shows_each_true_class_shares():
+    ax = plot.confusion_matrix(["b", "b", "$a^$", "b"], ["b", "c", "$a^$", "b"], Figure().subplots())
+    assert_allclose(ax.images[0].get_array(), [[1, 0, 0], [0, 2 / 3, 1 / 3], [0, 0, 0]])
+    assert [text.get_text() for text in ax.texts] == ["1", "2", "1"]
+    ax.figure.savefig(io.BytesIO())
+
+
+@pytest.mark.parametrize("steps", [300, 300_000])
+def test_a_timeline_is_drawn_over_all_of_its_recording(steps):
+    x = np.zeros((1, steps))
+    x[0, steps // 2 + 1] = 9
+    segments = {
+        "start": [0, 100, 200],
+        "stop": [100, 200, steps],
+        "label": ["_a", "$b^$", "_a"],
+        "confidence": 0.8,
+    }
+    ax = plot.timeline(x, pd.DataFrame(segments), Figure().subplots())
+    assert (ax.lines[0].get_ydata().max(), ax.get_xlim()) == (9, (0, steps))
+    assert len(ax.lines[0].get_ydata()) <= 4000
+    assert [len(spans.get_paths()) for spans in ax.collections] == [1, 2]
+    ax.figure.savefig(io.BytesIO())

@@ -1,0 +1,16 @@
+"""Pictures of predictions, and of why they were made. Each takes an `Axes`, or makes one, and returns it.
+
+It needs the extra `plot`.
+"""
+
+from ._explanations import importance, importance_by_frequency, prototypes, variance_curve
+from ._predictions import confusion_matrix, timeline
+
+__all__ = [
+    "confusion_matrix",
+    "importance",
+    "importance_by_frequency",
+    "prototypes",
+    "timeline",
+    "variance_curve",
+]
