@@ -1,6 +1,7 @@
 """Wide tables, which have one row for each series and one column for each step."""
 
 import re
+import statistics
 from collections.abc import Hashable
 from typing import Any
 
@@ -9,7 +10,16 @@ import numpy as np
 from .. import _core
 from .._errors import InputError
 from .._input import Array
-from .columns import NONE, chosen_name, find_column, is_unnamed, names_a_time, parse_numbers, read_values
+from .columns import (
+    NONE,
+    chosen_name,
+    find_column,
+    folded,
+    is_unnamed,
+    names_a_time,
+    parse_numbers,
+    read_values,
+)
 from .long import Gathered
 
 # Fewer columns than this, under names that are not numbered, are channels rather than steps.
@@ -32,8 +42,11 @@ def gather_rows(frame: Any, id: Hashable | None, label: Hashable | None, decimal
     taken = _find_keys(frame, id, label)
     others = [position for position in range(len(names)) if position not in taken.values()]
     steps = _find_steps(names, others)
+    unused = sorted(set(others) - set(steps))
     if label is None:
-        _check_first_is_label(frame, taken["label"], steps, decimal)
+        _check_first_is_label(frame, taken["label"], steps, unused, decimal)
+    if "id" in taken:
+        _refuse_rows_of_steps(frame.iloc[:, taken["id"]], [names[position] for position in unused])
 
     cases = pd.DataFrame(index=range(len(frame)))
     roles: dict[str, Any] = {"id": None, "label": None}
@@ -41,7 +54,6 @@ def gather_rows(frame: Any, id: Hashable | None, label: Hashable | None, decimal
         if role in taken:
             roles[role] = chosen_name(names[taken[role]], wanted, role)
             cases[roles[role]] = frame.iloc[:, taken[role]].array
-    unused = sorted(set(others) - set(steps))
     for position in unused:
         if names[position] not in cases:
             cases[names[position]] = frame.iloc[:, position].array
@@ -77,6 +89,25 @@ def _has_digit(name: Hashable) -> bool:
     return any(character.isdigit() for character in str(name))
 
 
+def _stem(name: Hashable) -> str:
+    """A name without the number at its end."""
+    return str(name).rstrip("0123456789 _-.")
+
+
+def _names_a_key(stem: str) -> bool:
+    """Whether this names a label, an id or a person. "y" may name an axis."""
+    is_target = _core.names_a_target(stem) and len(stem) > 1
+    return is_target or _core.names_an_id(stem) or folded(stem) in ("subject", "patient", "person")
+
+
+def _refuse_rows_of_steps(ids: Any, unused: list[Hashable]) -> None:
+    """Rows that share an id and have a time are the steps of a long table."""
+    times = [name for name in unused if names_a_time(name)]
+    if times and 2 * ids.nunique() <= len(ids):
+        problem = f"the ids repeat and {times[0]!r} is a column of times, so this looks like a long table"
+        raise InputError(f"{problem}; if each row is a whole series, name no id", remedy="name_time")
+
+
 def _find_keys(frame: Any, id: Hashable | None, label: Hashable | None) -> dict[str, int]:
     """The positions of the "id" and the "label", if any. A label that is not named is the first."""
     names = frame.columns.tolist()
@@ -108,11 +139,14 @@ def _is_id(column: Any) -> bool:
 def _find_steps(names: list[Hashable], others: list[int]) -> list[int]:
     """Those of the `others` that are steps. Among numbered columns, one such as "subject" is not."""
     numbered = is_numbered([names[position] for position in others])
+    stems = {position: _stem(names[position]) for position in others}
+    usual_stem = statistics.mode(stems.values()) if others else ""
     steps = []
     for position in others:
         name = names[position]
         if numbered:
-            is_step = _has_digit(name) and not is_unnamed(name)
+            is_a_key = stems[position] != usual_stem and _names_a_key(stems[position])
+            is_step = _has_digit(name) and not is_unnamed(name) and not is_a_key
         else:
             is_step = not _core.names_an_id(str(name)) and not _core.names_a_target(str(name))
         if is_step:
@@ -121,7 +155,8 @@ def _find_steps(names: list[Hashable], others: list[int]) -> list[int]:
     if not steps:
         raise InputError("there is no column of values", remedy="separator")
     has_time = any(names_a_time(names[position]) for position in steps)
-    if not numbered and (has_time or len(steps) < _LEAST_NAMED_STEPS):
+    has_axes = {"x", "y", "z"} <= {folded(names[position])[-1:] for position in steps}
+    if not numbered and (has_time or has_axes or len(steps) < _LEAST_NAMED_STEPS):
         listed = str([names[position] for position in steps])[:300]
         raise InputError(f"the columns {listed} do not look like the steps of a series", remedy="long_table")
     return _in_order_of_numbers(names, steps)
@@ -137,7 +172,7 @@ def _in_order_of_numbers(names: list[Hashable], steps: list[int]) -> list[int]:
     return [position for _, position in sorted(zip(numbers, steps, strict=True))]
 
 
-def _check_first_is_label(frame: Any, first: int, steps: list[int], decimal: str) -> None:
+def _check_first_is_label(frame: Any, first: int, steps: list[int], unused: list[int], decimal: str) -> None:
     """Refuses to guess, unless the first column looks like labels and no other does."""
     names = frame.columns.tolist()
     middle = frame.iloc[:, steps[(len(steps) - 1) // 2]]
@@ -160,6 +195,10 @@ def _check_first_is_label(frame: Any, first: int, steps: list[int], decimal: str
     if last_fits:
         problem = "the first column does not look like labels, but the last does"
         raise UnclearLabelError(problem, remedy="label_last")
+    for position in unused:
+        if looks_like_labels(frame.iloc[:, position], middle, decimal) or _has_digit(names[first]):
+            problem = f"the column {names[position]!r} is no step, and could be the label"
+            raise UnclearLabelError(problem, remedy="name_label_column")
     if not first_fits:
         problem = "the first column does not look like labels, which are text or whole numbers that repeat"
         raise UnclearLabelError(problem, remedy="first_is_no_label")
