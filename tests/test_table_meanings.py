@@ -45,3 +45,29 @@ def test_a_long_table_is_not_read_as_a_wide_one():
         )
     with pytest.raises(InputError, match="a column of times"):
         reading(beside_steps(id=CLASSES, t=np.arange(12) // 3, label=CLASSES), id="id", label="label")
+
+
+@pytest.mark.parametrize(
+    ("header", "width"),
+    [([0, *range(20)], 20), (["class", *(900 + np.arange(20) ** 2)], 20), (range(7), 6)],
+    ids=["two-counts", "wavelengths", "narrow"],
+)
+def test_a_header_of_numbers_is_no_case(header, width):
+    frame = pd.DataFrame(V[:, :width])
+    frame.insert(0, "label", np.array(list("abc"))[CLASSES] if header[0] == "class" else CLASSES)
+    X, _ = reading(as_csv(frame.set_axis(list(header), axis=1)))
+    assert_allclose(X[:, 0], V[:, :width])
+
+
+def test_a_first_row_that_could_be_a_series_is_not_dropped():
+    ramp = ",".join(["odd", *map(str, np.linspace(0.1, 1, 20))])
+    with pytest.raises(InputError, match="could be a header or a series"):
+        reading(
+            f"{ramp}\n" + as_csv(pd.DataFrame(V, np.array(list("abc"))[CLASSES]), index=True, header=False)
+        )
+
+
+def test_the_header_of_a_joined_file_is_no_case():
+    text = as_csv(pd.DataFrame(np.tile(V, (3, 1))).assign(label=np.tile(CLASSES, 3)))
+    with pytest.raises(InputError, match="line 38.*header comes again"):
+        reading(2 * text, label="label")

@@ -3,13 +3,13 @@
 import csv
 import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .. import _core
 from .._errors import InputError
-from .columns import folded
+from .columns import folded, parse_numbers
 
 COMMENT_MARKS = ("#", "%")
 # The separator that stands for any run of spaces and tabs.
@@ -87,7 +87,7 @@ def read_head(lines: list[str], sep: str | None, decimal: str, wanted: Sequence[
 def _find_separator(lines: list[str], decimal: str) -> str:
     """The mark that most lines have outside quotes, or of several the one least likely to be in a field."""
     unquoted = [re.sub(r'"[^"]*"', "", line) for line in lines]
-    counts = {mark: sum(mark in line for line in unquoted) for mark in "\t;,|" if mark != decimal}
+    counts = {mark: sum(mark in line.rstrip(";") for line in unquoted) for mark in "\t;,|" if mark != decimal}
     commonest = max(counts, key=counts.__getitem__)
     return commonest if 2 * counts[commonest] > len(lines) else BLANKS
 
@@ -147,7 +147,36 @@ def _is_header(rows: list[list[str]], decimal: str, wanted: Sequence[Hashable]) 
     words_over_numbers = sum(any(map(_is_number, below[place])) for place in words)
     if words_over_numbers > len(numbers):
         return True
-    return _is_axis(numbers, decimal, has_word=bool(words), has_name=words_over_numbers > 0)
+    if _counts_the_columns(numbers) and not _counts_the_columns(rows[1]):
+        return True
+    has_name = words_over_numbers > 0 or any(map(_core.names_a_target, words.values()))
+    if not _is_axis(numbers, decimal, has_word=bool(words), has_name=has_name):
+        return False
+    if not has_name and _lies_among(numbers, rows[1:], decimal):
+        raise InputError("the first row could be a header or a series; give the table a header of names")
+    return True
+
+
+def _counts_the_columns(numbers: list[str]) -> bool:
+    """Whether they are 0, 1, 2 and so on, as pandas writes, with perhaps the label's number at one end."""
+    for run in (numbers, numbers[1:], numbers[:-1]):
+        least = _LEAST_AXIS_BESIDE_A_WORD if run is numbers else _LEAST_AXIS
+        if len(run) >= least and run == [str(place) for place in range(len(run))]:
+            return True
+    return False
+
+
+def _lies_among(numbers: list[str], rows: list[list[str]], decimal: str) -> bool:
+    """Whether the `numbers` are within the range of the values in `rows`, which may start with a label."""
+    own = _as_floats(numbers, decimal)
+    others = _as_floats([field for row in rows for field in row[1:]], decimal)
+    return bool(others.min() <= own.min() and own.max() <= others.max())
+
+
+def _as_floats(fields: list[str], decimal: str) -> Any:
+    import pandas as pd
+
+    return parse_numbers(pd.Series(fields, dtype=object), decimal)
 
 
 def _is_axis(numbers: list[str], decimal: str, has_word: bool, has_name: bool) -> bool:

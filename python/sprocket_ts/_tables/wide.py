@@ -14,8 +14,10 @@ from .columns import (
     NONE,
     chosen_name,
     find_column,
+    first_row,
     folded,
     is_unnamed,
+    line_at,
     names_a_time,
     parse_numbers,
     read_values,
@@ -47,6 +49,9 @@ def gather_rows(frame: Any, id: Hashable | None, label: Hashable | None, decimal
         _check_first_is_label(frame, taken["label"], steps, unused, decimal)
     if "id" in taken:
         _refuse_rows_of_steps(frame.iloc[:, taken["id"]], [names[position] for position in unused])
+
+    if "label" in taken:
+        _refuse_second_header(frame.iloc[:, taken["label"]], frame.iloc[:, steps[-1]])
 
     cases = pd.DataFrame(index=range(len(frame)))
     roles: dict[str, Any] = {"id": None, "label": None}
@@ -106,6 +111,17 @@ def _refuse_rows_of_steps(ids: Any, unused: list[Hashable]) -> None:
     if times and 2 * ids.nunique() <= len(ids):
         problem = f"the ids repeat and {times[0]!r} is a column of times, so this looks like a long table"
         raise InputError(f"{problem}; if each row is a whole series, name no id", remedy="name_time")
+
+
+def _refuse_second_header(labels: Any, step: Any) -> None:
+    """In files that were joined, a header whose steps are numbers would pass for a case."""
+    import pandas as pd
+
+    if labels.dtype.kind != "O" or step.dtype.kind not in "iuf" or not isinstance(labels.name, str):
+        return
+    repeats = labels.isin([labels.name]) & step.eq(pd.to_numeric(str(step.name), errors="coerce"))
+    if repeats.any():
+        raise InputError("the header comes again here; delete it", line=line_at(labels, first_row(repeats)))
 
 
 def _find_keys(frame: Any, id: Hashable | None, label: Hashable | None) -> dict[str, int]:
