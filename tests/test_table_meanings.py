@@ -71,3 +71,27 @@ def test_the_header_of_a_joined_file_is_no_case():
     text = as_csv(pd.DataFrame(np.tile(V, (3, 1))).assign(label=np.tile(CLASSES, 3)))
     with pytest.raises(InputError, match="line 38.*header comes again"):
         reading(2 * text, label="label")
+
+
+DAYS = pd.date_range("2021-01-05", periods=60)
+MINUTES = pd.date_range("2021-01-05 09:40", periods=60, freq="min")
+VALUES = V.ravel()[:60]
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        *(
+            DAYS.strftime(form)
+            for form in ("%a %d/%m/%Y", "%H:%M %d/%m/%Y", "%d %m %Y", "%y/%m/%d", "%Y%m%d")
+        ),
+        MINUTES.strftime("%H%M"),
+        pd.date_range("2021-01-05 09:59:40", periods=60, freq="s").strftime("%H%M%S"),
+        (MINUTES - MINUTES[0]).map(str),
+    ],
+    ids=lambda times: times[0],
+)
+def test_times_in_other_forms_keep_their_order_and_spacing(times):
+    frame = pd.DataFrame({"t": times, "a": VALUES})
+    X, _ = reading(as_csv(frame.sample(frac=1, random_state=0)), time="t")
+    assert_allclose(X[0, 0], VALUES)

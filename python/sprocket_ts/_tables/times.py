@@ -14,8 +14,12 @@ from .columns import first_row, line_at, parse_numbers, value_at
 _ZONE = r":[\d.]+ ?(?:Z|[-+][\d:]+)$"
 # A time with no date, such as "09:40", "26:00:00.5" or "1:00 PM".
 _CLOCK = r"(?i)\d+(?::\d+){1,2}(?:[.,]\d+)?(?: ?[ap]\.?m\.?)?|\d+ ?[ap]\.?m\.?"
-# The start of a date whose day and month could be either way round.
-_DAY_AND_MONTH = r"^(\d{1,2})[-./](\d{1,2})[-./]"
+# A date in numbers whose day and month could be either way round.
+_DAY_AND_MONTH = r"(?<![\d:./-])(?P<first>\d\d?)(?P<mark>[-./ ])(?P<second>\d\d?)(?P=mark)(?P<third>\d+)"
+# A duration as pandas writes it.
+_DURATION = r"\d+ days "
+# The rows by which whole numbers are taken for dates or times of day.
+_SAMPLE = 1000
 
 
 class Times(NamedTuple):
@@ -39,7 +43,9 @@ def read_times(times: Any, ids: Any, decimal: str) -> Times:
         if times.dtype.ordered:
             return Times([times.cat.codes.to_numpy(np.int64)], has_spacing=False)
         times = times.astype(times.dtype.categories.dtype)
-    if times.dtype.kind in "biufmM" or isinstance(times.dtype, pd.PeriodDtype):
+    if times.dtype.kind in "iu":
+        return Times([_unpacked(_as_numbers(times))])
+    if times.dtype.kind in "bfmM" or isinstance(times.dtype, pd.PeriodDtype):
         return Times([_as_numbers(times)])
     return Times([_as_numbers(reading) for reading in _read_text(times, ids, decimal)])
 
@@ -50,6 +56,26 @@ def _as_numbers(times: Any) -> Array:
     if times.dtype.kind in "biu":
         return np.asarray(times, np.int64)
     return np.asarray(times.array.asi8)
+
+
+def _unpacked(numbers: Array) -> Array:
+    """Whole numbers as they are, or on an even scale if they spell dates (20240131) or times (959, 95959)."""
+    import pandas as pd
+
+    start = numbers[:_SAMPLE]
+    if start.min() >= 1900_01_01 and start.max() <= 2100_12_31:
+        codes, distinct = pd.factorize(numbers)
+        dates = pd.to_datetime(distinct, format="%Y%m%d", errors="coerce")
+        if not dates.hasnans:
+            return np.asarray(dates.asi8[codes])
+    if (start % 100 >= 60).any():
+        return numbers
+    hundreds, units = np.divmod(numbers, 100)
+    if units.max() != 59:
+        return numbers
+    if (hundreds % 100 < 60).all():
+        hundreds = 60 * (hundreds // 100) + hundreds % 100
+    return np.asarray(60 * hundreds + units)
 
 
 def _read_text(times: Any, ids: Any, decimal: str) -> list[Any]:
@@ -67,6 +93,8 @@ def _read_text(times: Any, ids: Any, decimal: str) -> list[Any]:
     # Any other form is slow to parse, so each spelling is parsed once.
     codes, distinct = text.factorize()
     spellings = pd.Series(distinct).str.strip()
+    if spellings.iloc[:1].str.match(_DURATION).all():
+        return [_complete(pd.to_timedelta(spellings, errors="coerce").take(codes), text, ids)]
     if spellings.iloc[:1].str.fullmatch(_CLOCK).all():
         clock_times = _complete(_parse_clock_times(spellings).take(codes), text, ids)
         _refuse_midnight(clock_times.reset_index(drop=True), ids.reset_index(drop=True), spellings)
@@ -94,28 +122,39 @@ def _parse_iso(text: Any) -> Any:
     return pd.to_datetime(text, format="ISO8601", utc=True, cache=False, errors="coerce")
 
 
-def _parse_any_date(text: Any, day_first: bool = False) -> Any:
+def _parse_any_date(text: Any, day_first: bool = False, year_first: bool = False) -> Any:
     import pandas as pd
 
     with warnings.catch_warnings(action="ignore"):  # such as of a zone's name, which is dropped
-        dates = pd.to_datetime(text, format="mixed", dayfirst=day_first, utc=True, errors="coerce")
+        dates = pd.to_datetime(
+            text, format="mixed", dayfirst=day_first, yearfirst=year_first, utc=True, errors="coerce"
+        )
     # A date without a year gets the year 1, and "2 Jan" could follow "30 Dec".
     return dates.where(dates.dt.year > 1)
 
 
 def _parse_dates(text: Any) -> list[Any]:
     """The readings that hold for all of `text`: with the month first, with the day first, or both."""
-    leading = text.str.extract(_DAY_AND_MONTH).astype(float)
-    if leading[0].isna().all():
+    parts = text.str.extract(_DAY_AND_MONTH).drop(columns="mark").astype(float)
+    if parts["first"].isna().all():
         return [_parse_any_date(text)]
+    if _starts_with_the_year(parts):
+        return [_parse_any_date(text, year_first=True)]
     # pandas would swap the two wherever the month is over 12, and so mix the readings.
-    could_be_month = ~(leading > 12)
+    could_be_month = ~(parts > 12)
     readings = []
-    if could_be_month[0].all():
+    if could_be_month["first"].all():
         readings.append(_parse_any_date(text))
-    if could_be_month[1].all() or not readings:
-        readings.append(_parse_any_date(text, day_first=True).where(could_be_month[1]))
+    if could_be_month["second"].all() or not readings:
+        readings.append(_parse_any_date(text, day_first=True).where(could_be_month["second"]))
     return readings
+
+
+def _starts_with_the_year(parts: Any) -> bool:
+    """Whether dates such as 21/01/05 end in the day: it is that number which runs through a month."""
+    counts = parts.nunique()
+    can_be = parts["second"].max() <= 12 and parts["third"].between(1, 31).all()
+    return bool(can_be and counts["third"] > counts["first"] and parts["first"].min() > 12)
 
 
 def _parse_clock_times(text: Any) -> Any:
