@@ -95,3 +95,20 @@ def test_times_in_other_forms_keep_their_order_and_spacing(times):
     frame = pd.DataFrame({"t": times, "a": VALUES})
     X, _ = reading(as_csv(frame.sample(frac=1, random_state=0)), time="t")
     assert_allclose(X[0, 0], VALUES)
+
+
+def test_uneven_clocks_and_copies_of_the_label_are_no_channels():
+    step = np.arange(60)
+    frame = pd.DataFrame(
+        {
+            "t": step,
+            "a": VALUES,
+            "timestamp": np.exp(2 * VALUES).cumsum(),
+            "counter": step % 16,
+            "steps": (step % 20 == 7).astype(int),
+            "activity": np.where(step < 30, "sit", "run"),
+            "code": np.where(step < 30, 4, 2),
+        }
+    )
+    _, cases = reading(as_csv(frame), time="t", label="activity", per_step=True)
+    assert cases.attrs["channels"] == ["a", "steps"]

@@ -1,5 +1,6 @@
 """Which columns of a long table are channels, where the user names none."""
 
+import re
 from collections.abc import Hashable, Sequence
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from .._errors import InputError
 from .._input import Array
-from .columns import is_unnamed, parse_numbers
+from .columns import folded, is_unnamed, names_a_time, parse_numbers
 from .constants import varies
 from .rows import Grouping, Order
 
@@ -19,12 +20,20 @@ _TIME_TEXT = r"\d:\d\d|\d[-/.]\d+[-/.]\d{2}|\d[ -][A-Za-z]{3}[a-z]*[ -]\d"
 _STEADY_SHARE = 0.8
 # A clock that ticks more slowly than the rows shows at least this many times in all.
 _LEAST_TICKS = 8
+_COUNTER_NAME = re.compile(r"counter|packet|seq|index")
+# The largest share of the rows at which a label changes, or a counter wraps.
+_SELDOM = 0.1
 
 
 def find_channels(
-    frame: Any, others: Sequence[Hashable], grouping: Grouping, order: Order, decimal: str
+    frame: Any,
+    others: Sequence[Hashable],
+    label: Hashable | None,
+    grouping: Grouping,
+    order: Order,
+    decimal: str,
 ) -> list[Hashable]:
-    """Those of the `others` that hold numbers, vary within a series, and are neither clocks nor counters."""
+    """Those of the `others` that hold numbers, vary within a series, and are no clock, counter or label."""
     rows = np.arange(min(len(frame), _SAMPLE)) if isinstance(order.rows, slice) else order.rows[:_SAMPLE]
     cases = grouping.row_cases[rows]
     continues = cases[1:] == cases[:-1]
@@ -46,7 +55,13 @@ def find_channels(
             changes = np.diff(values)[continues]
         if not (np.abs(changes) > 0).any() and not varies(column, grouping):
             continue
-        if _numbers_the_rows(column) or _keeps_time(values, changes, time_steps):
+        if label is not None and _follows_the_label(column, changes, frame[label]):
+            continue
+        if (
+            _numbers_the_rows(column)
+            or _is_named_clock(name, changes)
+            or _keeps_time(values, changes, time_steps)
+        ):
             clocks.append(name)
         else:
             channels.append(name)
@@ -66,6 +81,21 @@ def _is_words_or_times(sample: Any) -> bool:
     text = sample.dropna().iloc[:1000].astype(str)
     has_no_digits = not text.str.contains(r"\d").any()
     return bool(has_no_digits or text.str.contains(_TIME_TEXT).all())
+
+
+def _follows_the_label(column: Any, changes: Array, labels: Any) -> bool:
+    """Whether it has one value for each label, as a class's number does."""
+    if (np.abs(changes) > 0).mean() > _SELDOM:
+        return False
+    return bool(column.groupby(labels, observed=True).nunique().max() == 1 and column.nunique() > 1)
+
+
+def _is_named_clock(name: Hashable, changes: Array) -> bool:
+    """Whether it is named as a clock or a counter and runs one way, however unevenly."""
+    if not names_a_time(name) and _COUNTER_NAME.search(folded(name)) is None:
+        return False
+    fewer, more = sorted([(changes > 0).sum(), (changes < 0).sum()])
+    return bool(fewer <= _SELDOM * more)
 
 
 def _numbers_the_rows(column: Any) -> bool:

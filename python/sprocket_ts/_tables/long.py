@@ -102,7 +102,7 @@ def gather_steps(frame: Any, wanted: Roles, decimal: str, suspects_labels: bool 
         for name in others:
             if not is_unnamed(name):
                 find_column(others, name)
-        channels = find_channels(frame, others, grouping, order, decimal)
+        channels = find_channels(frame, others, roles.label, grouping, order, decimal)
     times = None if roles.time is None else frame[roles.time]
     steps, grouping = find_steps(order, grouping, times, splits=roles.per_step)
     X = steps.gather(
