@@ -112,3 +112,28 @@ def test_uneven_clocks_and_copies_of_the_label_are_no_channels():
     )
     _, cases = reading(as_csv(frame), time="t", label="activity", per_step=True)
     assert cases.attrs["channels"] == ["a", "steps"]
+
+
+def folder_of(folder, names, table):
+    for name in names:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        pd.DataFrame(table).to_csv(folder / name, index=False)
+    return folder
+
+
+def test_a_class_keeps_its_own_number(tmp_path):
+    X, cases = read_table(folder_of(tmp_path, ["gesture1_1.csv", "gesture2_1.csv", "rest3.csv"], V[:3].T))
+    assert cases["label"].tolist() == ["gesture1", "gesture2", "rest"]
+    assert_allclose(X[0], V[:3])
+
+
+@pytest.mark.parametrize(
+    ("names", "table", "cause"),
+    [
+        (["train/walk/1.csv", "test/run/1.csv"], V[:3].T, "is a split"),
+        (["walk/1.csv", "run/1.csv"], V[:3], "could be channels, steps or series"),
+    ],
+)
+def test_an_unclear_folder_is_refused(tmp_path, names, table, cause):
+    with pytest.raises(InputError, match=cause):
+        read_table(folder_of(tmp_path, names, table))

@@ -1,5 +1,6 @@
 """A folder with one file for each recording, or for each class."""
 
+import re
 from collections.abc import Hashable
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,9 @@ _SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".data", ".gz", ".bz2", ".xz", ".zi
 _NOTES = ("readme", "licence", "license")
 # From this many numbered columns on, they are steps rather than channels.
 _LEAST_STEPS = 16
+_SPLITS = ("train", "training", "test", "testing", "val", "valid", "validation")
+# The numbers that end a file's name: those set apart, as in "gesture2_07", or else one joined to it.
+_FILE_NUMBER = re.compile(r"(?:[ _.(-]+\d+\)?)+$|(?<!\d)\d+$")
 
 
 def read_folder(folder: Path, wanted: Roles, options: TextOptions) -> Gathered:
@@ -30,6 +34,12 @@ def read_folder(folder: Path, wanted: Roles, options: TextOptions) -> Gathered:
     first_name, first = next(iter(frames.items()))
     if wanted.time is not None or wanted.channels is not None or _is_recording(first_name, first):
         return _gather_recordings(folder, frames, wanted, options.decimal)
+    if len(first_name.parts) > 1 and len(first) > 1 and wanted.label is None:
+        problem = (
+            f"the {len(first)} rows of {first_name.as_posix()} could be channels, steps or series; "
+            "save each recording with a column for each channel"
+        )
+        raise InputError(problem, remedy="name_time")
     return _gather_wide_tables(folder, frames, wanted, options.decimal)
 
 
@@ -57,13 +67,15 @@ def _is_recording(name: Path, frame: Any) -> bool:
 
 def _class_of_file(name: Path, holds_one_series: bool) -> str:
     """Its subfolder's name, or else its own. That of one series loses its number, as in "walk_07.csv"."""
+    if len(name.parts) > 1 and folded(name.parts[0]) in _SPLITS:
+        raise InputError(f"the subfolder {name.parts[0]!r} is a split and not a class; read each split alone")
     if len(name.parts) > 1:
         return name.parts[0]
     stem = name.name
     while Path(stem).suffix.lower() in _SUFFIXES:
         stem = Path(stem).stem
     if holds_one_series:
-        return stem.rstrip("0123456789 _-.()") or stem
+        return _FILE_NUMBER.sub("", stem) or stem
     return stem
 
 
