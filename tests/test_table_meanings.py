@@ -39,10 +39,9 @@ def test_a_numbered_label_is_no_step():
 
 
 def test_a_long_table_is_not_read_as_a_wide_one():
+    sensors = pd.DataFrame(V[:, :9], columns=[sensor + axis for sensor in "agm" for axis in "xyz"])
     with pytest.raises(InputError, match="do not look like the steps"):
-        reading(
-            as_csv(pd.DataFrame(np.c_[CLASSES, V[:, :9]], columns="y ax ay az gx gy gz mx my mz".split()))
-        )
+        reading(as_csv(sensors.assign(label=CLASSES)), label="label")
     with pytest.raises(InputError, match="a column of times"):
         reading(beside_steps(id=CLASSES, t=np.arange(12) // 3, label=CLASSES), id="id", label="label")
 
@@ -69,7 +68,7 @@ def test_a_first_row_that_could_be_a_series_is_not_dropped():
 
 def test_the_header_of_a_joined_file_is_no_case():
     text = as_csv(pd.DataFrame(np.tile(V, (3, 1))).assign(label=np.tile(CLASSES, 3)))
-    with pytest.raises(InputError, match="line 38.*header comes again"):
+    with pytest.raises(InputError, match=r"line 38.*header comes again"):
         reading(2 * text, label="label")
 
 
@@ -137,3 +136,10 @@ def test_a_class_keeps_its_own_number(tmp_path):
 def test_an_unclear_folder_is_refused(tmp_path, names, table, cause):
     with pytest.raises(InputError, match=cause):
         read_table(folder_of(tmp_path, names, table))
+
+
+def test_a_blank_label_leaves_the_ids_numbers():
+    labels = pd.array([*[1] * 59, None], dtype="Int64")
+    frame = pd.DataFrame({"person": np.arange(60) // 30, "a": VALUES, "label": labels})
+    _, cases = reading(as_csv(frame), id="person", time="none", label="label", per_step=True)
+    assert cases["person"].tolist() == [0, 1]

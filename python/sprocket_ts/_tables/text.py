@@ -90,8 +90,11 @@ def _read_rows(source: Path | bytes, head: Head, decimal: str, text_positions: l
     }
     quick_types = {position: quick_type(cells) for position, cells in first_cells.items()}
     frame = _parse(source, head, decimal, quick_types)
-    if not all(keeps_spelling(frame[position], cells) for position, cells in first_cells.items()):
-        frame = _parse(source, head, decimal, dict.fromkeys(text_positions, str))
+    misspelt = [
+        position for position, cells in first_cells.items() if not keeps_spelling(frame[position], cells)
+    ]
+    if misspelt:
+        frame = _parse(source, head, decimal, quick_types | dict.fromkeys(misspelt, str))
     for position in text_positions:
         if frame[position].dtype.kind != "i":
             frame[position] = as_categories(frame[position])
