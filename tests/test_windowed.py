@@ -242,3 +242,13 @@ def test_a_fit_says_what_is_wrong(params, X, y, message):
 def test_a_transposed_recording_is_refused_with_the_remedy(model):
     with pytest.raises(ValueError, match=r"^x has 150 channels of 2 steps.*pass x\.T"):
         model.timeline(CLIPS[0].T)
+
+
+def test_a_stream_takes_one_step_at_a_time():
+    frames = [pd.DataFrame(clip.T, columns=["ax", "ay"]) for clip in CLIPS]
+    model = st.WindowedClassifier(SMALL, width=40).fit(frames, CLIP_LABELS)
+    whole = model.stream().push(CLIPS[0][:, :60])
+    rows = [row for _, row in frames[0][["ay", "ax"]].head(60).iterrows()]
+    for steps in (CLIPS[0].T[:60], CLIPS[0].T[:60].tolist(), rows):
+        stream = model.stream()
+        assert_allclose(np.concatenate([stream.push(step) for step in steps]), whole)

@@ -114,7 +114,7 @@ class WindowedClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def stream(self) -> "Stream":
         """A live recording, to which chunks of steps are pushed as they come."""
         with self._applying("stream") as (model, _):
-            return Stream(model.stream(), self.channel_names_, self.estimator_.n_jobs)
+            return Stream(model.stream(), self.estimator_)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of the recordings that are right or, with labels for each step, of the labelled steps."""
@@ -187,16 +187,24 @@ class WindowedClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 class Stream:
     """A live recording, made by `WindowedClassifier.stream`. It holds less than one window of it."""
 
-    def __init__(self, stream: _core.Stream, channel_names: list[str] | None, n_jobs: int | None) -> None:
+    def __init__(self, stream: _core.Stream, estimator: Classifier) -> None:
         self._stream = stream
-        self._channel_names = channel_names
-        self._run = (count_threads(n_jobs), None)
+        self._channels = estimator.n_channels_
+        self._channel_names = estimator.channel_names_
+        self._run = (count_threads(estimator.n_jobs), None)
 
     def push(self, chunk: Any) -> Array:
         """Adds some steps, and gives the (windows, classes) probabilities of the windows that they complete.
 
-        `chunk` is (channels, steps), or a DataFrame with a row for each step. Window number i covers the
-        `width` steps from ``i * step`` on, however the recording is cut into chunks. One that is mostly gaps
-        gets even probabilities. After an error, the stream is as if the chunk had not been pushed.
+        `chunk` is (channels, steps), a DataFrame with a row for each step, or one step's value for each
+        channel. Window number i covers the `width` steps from ``i * step`` on, however the recording is cut
+        into chunks. One that is mostly gaps gets even probabilities. After an error, the stream is as if the
+        chunk had not been pushed.
         """
-        return self._stream.push(as_recording(chunk, self._channel_names, "chunk")[None], self._run)
+        if self._channels > 1 and hasattr(chunk, "to_frame"):  # A frame's row has its channels' names.
+            chunk = chunk.to_frame().T
+        steps = as_recording(chunk, self._channel_names, "chunk")
+        is_one_step = steps.shape == (1, self._channels) and np.ndim(chunk) == 1
+        if is_one_step:
+            steps = steps.T
+        return self._stream.push(steps[None], self._run)
