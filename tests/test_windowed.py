@@ -252,3 +252,8 @@ def test_a_stream_takes_one_step_at_a_time():
     for steps in (CLIPS[0].T[:60], CLIPS[0].T[:60].tolist(), rows):
         stream = model.stream()
         assert_allclose(np.concatenate([stream.push(step) for step in steps]), whole)
+
+
+def test_a_timeline_is_not_drawn_over_another_recording(model):
+    with pytest.raises(ValueError, match="x has 2 steps, but the segments run to 150"):
+        st.plot.timeline(CLIPS[0].T, model.timeline(CLIPS[0]))

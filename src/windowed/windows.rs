@@ -126,7 +126,8 @@ pub(super) fn check_channels(recordings: &dyn Source, expected: usize) -> Result
 
 /// The complaint about a recording or a chunk with another number of channels, with its likely cause.
 pub(super) fn wrong_channels(channels: usize, steps: usize, expected: usize) -> Message {
-    let message =
-        Message::new(format!("has {channels} channels of {steps} steps, where {expected} are expected"));
+    let message = Message::new(format!(
+        "has {channels} channels of {steps} steps, where {expected} channels are expected"
+    ));
     if steps == expected { message.remedy(Remedy::TransposeRecording) } else { message }
 }

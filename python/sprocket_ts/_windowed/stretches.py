@@ -73,7 +73,8 @@ def _codes(labels: Any, length: int, recording: int) -> tuple[Array, list[Any]]:
         return codes.repeat(length), distinct
     if np.shape(labels) != (length,):
         problem = (
-            f"has {length} steps, but its labels have the shape {np.shape(labels)}; give one for each step"
+            f"has {length} steps, but its labels have the shape {np.shape(labels)}; give one for each step, "
+            "or if the recording is (steps, channels), pass x.T"
         )
         raise InputError(problem, case=recording)
     column = pd.Series(labels, dtype=object if is_list(labels) else None, copy=False)

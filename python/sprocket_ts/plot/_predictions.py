@@ -8,6 +8,7 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
+from .._errors import InputError
 from .._input import Array, as_numbers
 from .._windowed.recordings import as_recording, is_frame
 from ._axes import axes_or_new, literal, stack_channels
@@ -25,6 +26,12 @@ def timeline(
     if is_frame(x) and channel_names is None:
         channel_names = [str(name) for name in x.columns]
     recording = as_numbers(as_recording(x, channel_names, "x"), "x")
+    if segments["stop"].max() > recording.shape[1]:
+        problem = (
+            f"has {recording.shape[1]} steps, but the segments run to {segments['stop'].max()}; "
+            "pass their own recording, as (channels, steps)"
+        )
+        raise InputError(problem, parameter="x")
     steps, values = _outline(recording)
     ax = axes_or_new(ax, height=min(9, 2.4 + 0.4 * len(recording)), width=9)
     (heights,) = stack_channels(ax, [values], channel_names)
