@@ -95,6 +95,7 @@ def test_evaluating_counts_the_labelled_steps(command):
 
     by_parts = json.loads(command(f"evaluate train.csv {OPTIONS} --cv 3 --json"))
     assert (by_parts["steps"], by_parts["accuracy"] > 0.95) == (3600, True)
+    assert by_parts["recordings_cut"]
     assert "labelled steps" in command(f"evaluate train.csv {OPTIONS} --cv 3")
 
 

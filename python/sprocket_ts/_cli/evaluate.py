@@ -106,7 +106,8 @@ def _cross_validate(args: argparse.Namespace) -> dict[str, Any]:
     if args.test is not None:
         raise CommandError("--cv splits TRAIN, and takes no TEST")
     data = _generated(300) if args.train is None else read_labelled(args.train, args, args.regression)
-    if data.has_step_labels() and args.group is None and len(set(data.ids)) < args.cv <= _MOST_PARTS:
+    is_cut = data.has_step_labels() and args.group is None and len(set(data.ids)) < args.cv <= _MOST_PARTS
+    if is_cut:
         data = data.in_parts(args.cv)
     classes = None if data.has_real_targets() else data.classes()
     outcomes = []
@@ -119,7 +120,7 @@ def _cross_validate(args: argparse.Namespace) -> dict[str, Any]:
         seconds["fit_seconds"] += fitted - started
         seconds["predict_seconds"] += time.perf_counter() - fitted
 
-    folds = {"test_cases": len(data.ids), "folds": args.cv, "group": args.group}
+    folds = {"test_cases": len(data.ids), "folds": args.cv, "group": args.group, "recordings_cut": is_cut}
     return _describe(data, model_name(args)) | folds | seconds | measure(outcomes, classes)
 
 

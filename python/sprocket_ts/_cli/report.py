@@ -92,6 +92,8 @@ def _cases(results: dict[str, Any]) -> str:
         return "{train_cases} training and {test_cases} test cases".format(**results)
     if "folds" not in results:
         return "{test_cases} test cases".format(**results)
+    if results["recordings_cut"]:
+        return "each recording cut into {folds} folds, so this is no score on new ones".format(**results)
     if results["group"] is None:
         return "{test_cases} cases in {folds} folds".format(**results)
     return "{test_cases} cases in {folds} folds by {group}".format(**results)
