@@ -127,3 +127,26 @@ def test_a_table_that_is_walked_in_stages(metric):
     x, y = waves(2, 1, 2_503)[0][:, 0]
     expected = getattr(aeon.distances, f"{metric}_distance")(x, y, window=None)
     assert distance(x, y, metric) == pytest.approx(expected, rel=1e-10)
+
+
+@pytest.mark.parametrize("metric", ["dtw", "wdtw", "adtw"])
+def test_dependent_channels_match_aeon(metric):
+    theirs = getattr(aeon.distances, f"{metric}_distance")
+    X = waves(11, 3, 50)[0].astype(float)
+    for radius in (0, 7, 49):
+        expected = [[theirs(x, y, window=(radius + 0.5) / 50) for y in X] for x in X]
+        found = pairwise_distances(X, None, metric, radius, channels="dependent")
+        assert_allclose(found, expected, rtol=1e-12)
+
+    ragged = [np.ascontiguousarray(x[:, : 20 + 3 * case]) for case, x in enumerate(X)]
+    expected = [[theirs(x, y) for y in ragged] for x in ragged]
+    assert_allclose(pairwise_distances(ragged, ragged, metric, channels="dependent"), expected, rtol=1e-12)
+
+    x, y = waves(2, 2, 700)[0].astype(float)
+    assert distance(x, y, metric, channels="dependent") == pytest.approx(theirs(x, y), rel=1e-12)
+
+
+@pytest.mark.parametrize(("metric", "channels"), [("msm", "dependent"), ("dtw", "joint"), ("dtw", [0])])
+def test_other_channels_are_refused(metric, channels):
+    with pytest.raises(ValueError, match=r"channels .* be"):
+        distance(np.ones(3), np.ones(3), metric, channels=channels)

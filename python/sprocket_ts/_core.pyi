@@ -36,6 +36,7 @@ __all__ = [
 _Floats: TypeAlias = NDArray[np.float64]
 _Series: TypeAlias = NDArray[Any] | tuple[NDArray[Any], list[int]] | CaseList
 _Targets: TypeAlias = tuple[tuple[str, NDArray[np.uint32]] | _Floats, NDArray[np.uint32] | None]
+_Distance: TypeAlias = tuple[str, dict[str, float], object, object]
 _Run: TypeAlias = tuple[int, Callable[[int, int], None] | None]
 _Path: TypeAlias = str | PathLike[str]
 
@@ -135,15 +136,7 @@ def fill_gaps(series: _Series, padded: bool | None, run: _Run) -> tuple[list[_Fl
 def ridge(
     features: NDArray[np.float32], targets: _Floats, weights: _Floats, alphas: Sequence[float], run: _Run
 ) -> tuple[_Floats, _Floats, float, _Floats]: ...
-def distance(
-    x: object, y: object, metric: str, window: object, parameters: dict[str, float]
-) -> float | None: ...
+def distance(x: object, y: object, settings: _Distance) -> float | None: ...
 def pairwise_distances(
-    x: _Series,
-    y: _Series | None,
-    single: bool,
-    metric: str,
-    window: object,
-    parameters: dict[str, float],
-    run: _Run,
+    x: _Series, y: _Series | None, single: bool, settings: _Distance, run: _Run
 ) -> NDArray[Any]: ...

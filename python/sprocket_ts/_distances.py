@@ -11,21 +11,29 @@ from ._input import Array, as_case, as_series, dtype_of, with_dtype
 from ._runtime import quiet_run
 from ._tables.panel import as_cases
 
+INDEPENDENT = "independent"
+
 _SINGLE = np.dtype(np.float32)
 _DOUBLE = np.dtype(np.float64)
 
 
 def distance(
-    x: Any, y: Any, metric: str = METRIC, window: int | float | str | None = None, **params: float
+    x: Any,
+    y: Any,
+    metric: str = METRIC,
+    window: int | float | str | None = None,
+    *,
+    channels: str = INDEPENDENT,
+    **params: float,
 ) -> float:
     """The distance between two series, each (length,) or (channels, length). See `pairwise_distances`."""
     try:
-        found = _core.distance(x, y, metric, window, params)
+        found = _core.distance(x, y, (metric, params, window, channels))
         if found is not None:  # They were plain float arrays, which need no conversion.
             return found
         X = as_case(x, "x")[None]
         Y = as_case(y, "y")[None]
-        return float(pairwise_distances(X, Y, metric, window, 1, **params)[0, 0])
+        return float(pairwise_distances(X, Y, metric, window, 1, channels=channels, **params)[0, 0])
     except InputError as error:
         # The caller gave one series as `x`, not a case of `X`.
         if error.parameter in ("X", "Y"):
@@ -42,6 +50,8 @@ def pairwise_distances(
     metric: str = METRIC,
     window: int | float | str | None = None,
     n_jobs: int | None = -1,
+    *,
+    channels: str = INDEPENDENT,
     **params: float,
 ) -> Array:
     """The distance from each series of `X` to each of `Y`, as (len(X), len(Y)).
@@ -52,12 +62,15 @@ def pairwise_distances(
         Lengths may differ. Without `Y`, each pair within `X` is computed once. If both are float32 so is the
         result; otherwise it is float64.
     metric : {"euclidean", "dtw", "wdtw", "adtw", "erp", "twe", "msm"}, default="msm"
-        An elastic distance is the sum of the channels' distances. The DTW family takes no final root.
+        The DTW family takes no final root.
     window : int, float, "sqrt" or None, default=None
         The Sakoe-Chiba radius: an int counts steps, a float is a share of the shorter length, "sqrt" is its
         root, and None is no band.
     n_jobs : int or None, default=-1
         Threads.
+    channels : {"independent", "dependent"}, default="independent"
+        Whether each channel takes its own path, and their distances are summed, or all take one. That is for
+        the DTW family, and is what aeon and tslearn mean by multivariate DTW.
     **params
         ``g=0.05`` for wdtw, ``warp_penalty=1`` for adtw, ``g=0`` for erp, ``nu=0.001`` and ``lmbda=1`` for
         twe, and ``c=1`` for msm.
@@ -69,4 +82,6 @@ def pairwise_distances(
     first = with_dtype(first, dtype)
     if second is not None:
         second = with_dtype(second, dtype)
-    return _core.pairwise_distances(first, second, single, metric, window, params, quiet_run(n_jobs))
+    return _core.pairwise_distances(
+        first, second, single, (metric, params, window, channels), quiet_run(n_jobs)
+    )

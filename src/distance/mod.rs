@@ -9,6 +9,8 @@ mod band;
 mod cases;
 mod edit;
 mod euclidean;
+mod followers;
+mod measure;
 mod metric;
 mod pair;
 mod pairwise;
@@ -20,6 +22,7 @@ mod walker;
 mod warping;
 mod window;
 
+pub use measure::{Channels, Measure};
 pub use metric::Metric;
 pub use pair::distance;
 pub use pairwise::pairwise_distances;

@@ -5,7 +5,7 @@ use ndarray::ArrayView2;
 
 use super::scale::WeightScale;
 use super::tile::one_pair;
-use super::{Metric, Window, pairwise_distances};
+use super::{Measure, Metric, Window, pairwise_distances};
 use crate::simd::{Float, all_finite};
 use crate::{Context, Result, SimdLevel};
 
@@ -21,11 +21,17 @@ use crate::{Context, Result, SimdLevel};
 /// assert_eq!(distance(x.view(), y.view(), Metric::Erp { g: 0.0 }, Window::Full)?, 1.0);
 /// # Ok::<(), sprocket_ts::Error>(())
 /// ```
-pub fn distance<T: Float>(x: ArrayView2<T>, y: ArrayView2<T>, metric: Metric, window: Window) -> Result<T> {
-    if let Some(found) = direct_distance(&x, &y, metric, window) {
+pub fn distance<T: Float>(
+    x: ArrayView2<T>,
+    y: ArrayView2<T>,
+    measure: impl Into<Measure>,
+    window: Window,
+) -> Result<T> {
+    let measure = measure.into();
+    if let Some(found) = direct_distance(&x, &y, measure, window) {
         return Ok(found);
     }
-    let matrix = pairwise_distances(&[x.view()], Some(&[y.view()]), metric, window, &Context::new(1))?;
+    let matrix = pairwise_distances(&[x.view()], Some(&[y.view()]), measure, window, &Context::new(1))?;
     Ok(matrix[(0, 0)])
 }
 
@@ -35,15 +41,16 @@ pub fn distance<T: Float>(x: ArrayView2<T>, y: ArrayView2<T>, metric: Metric, wi
 fn direct_distance<T: Float>(
     x: &ArrayView2<T>,
     y: &ArrayView2<T>,
-    metric: Metric,
+    measure: Measure,
     window: Window,
 ) -> Option<T> {
+    let metric = measure.metric;
     let x_values = x.to_slice()?;
     let y_values = y.to_slice()?;
     if x_values.is_empty() || y_values.is_empty() {
         return None;
     }
-    metric.check().ok()?;
+    measure.check().ok()?;
     window.check().ok()?;
     let is_usable = if metric == Metric::Euclidean {
         x.dim() == y.dim()

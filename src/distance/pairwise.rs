@@ -10,7 +10,7 @@ use ndarray::{Array2, ArrayView2, ArrayViewMut2};
 
 use super::cases::{Case, Cases, Shape};
 use super::tile::Tile;
-use super::{Metric, Window};
+use super::{Measure, Metric, Window};
 use crate::allocate::zeros;
 use crate::error::{Message, Remedy, ensure};
 use crate::parallel::ranges;
@@ -48,20 +48,30 @@ const MOST_TILE_BLOCKS: usize = 16;
 pub fn pairwise_distances<T: Float>(
     x: &[ArrayView2<T>],
     y: Option<&[ArrayView2<T>]>,
-    metric: Metric,
+    measure: impl Into<Measure>,
     window: Window,
     context: &Context,
 ) -> Result<Array2<T>> {
-    metric.check()?;
+    matrix_of(x, y, measure.into(), window, context)
+}
+
+fn matrix_of<T: Float>(
+    x: &[ArrayView2<T>],
+    y: Option<&[ArrayView2<T>]>,
+    measure: Measure,
+    window: Window,
+    context: &Context,
+) -> Result<Array2<T>> {
+    measure.check()?;
     window.check()?;
     let (channels, length) = x.first().map_or((0, 0), |case| case.dim());
     let first = Shape { channels, length };
     let x = Cases::gather("x", x, first)?;
     let y = y.map(|y| Cases::gather("y", y, first)).transpose()?;
-    let job = Job { metric, window, channels, x: &x, y: y.as_ref().unwrap_or(&x), symmetric: y.is_none() };
+    let job = Job { measure, window, channels, x: &x, y: y.as_ref().unwrap_or(&x), symmetric: y.is_none() };
 
     // A minimum can hide NaN. A sum of squares shows it in the result, so it needs no look beforehand.
-    if metric == Metric::Euclidean {
+    if measure.metric == Metric::Euclidean {
         job.check_equal_lengths()?;
     } else {
         job.check_orientation()?;
@@ -82,7 +92,7 @@ pub fn pairwise_distances<T: Float>(
 
 /// One matrix to compute.
 struct Job<'a, T: Float> {
-    metric: Metric,
+    measure: Measure,
     window: Window,
     channels: usize,
     x: &'a Cases<'a, T>,
@@ -134,7 +144,7 @@ impl<T: Float> Job<'_, T> {
     /// Roughly the nanoseconds that the longest pair takes.
     fn pair_cost(&self) -> f64 {
         let longest = self.longest();
-        if self.metric == Metric::Euclidean {
+        if self.measure.metric == Metric::Euclidean {
             0.05 * (self.channels * longest) as f64 + 3.0
         } else {
             0.1 * self.channels as f64 * self.window.cells(longest, longest)
@@ -168,7 +178,7 @@ impl<T: Float> Job<'_, T> {
         let level = context.level();
         let cost = self.pair_cost() * (rows.len() * columns.len()) as f64;
         context.run_watched(cost, self.tasks(rows.len(), columns.len()), |task, watch| {
-            let mut tile = Tile::new(self.metric, self.window, &rows[task.rows], &columns[task.columns]);
+            let mut tile = Tile::new(self.measure, self.window, &rows[task.rows], &columns[task.columns]);
             dispatch!(level, simd => tile.fill(simd, watch))?;
             let tile_is_finite = dispatch!(level, _ => tile.is_finite());
             is_finite.fetch_and(tile_is_finite, Ordering::Relaxed);

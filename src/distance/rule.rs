@@ -15,6 +15,8 @@ pub(super) struct Cell<V> {
     pub y_gap: V,
     /// [`Rule::weight`] of |i - j|.
     pub weight: V,
+    /// The summed squared differences of any channels that follow this one's path.
+    pub followers: V,
     /// The carry of cell (i - 1, j - 1).
     pub diagonal: V,
     /// The cost of cell (i - 1, j).
@@ -50,6 +52,8 @@ pub(super) trait Rule: Copy {
     const GAPS: bool = false;
     /// Whether a cell reads its weight.
     const WEIGHTS: bool = false;
+    /// Whether a cell reads its followers.
+    const FOLLOWERS: bool = false;
     /// Whether the distance comes from the last cell's carry instead of its cost.
     const RESULT_IS_CARRIED: bool = false;
     /// What that is divided by, to give the distance.
@@ -152,6 +156,7 @@ mod tests {
                     x_gap: x_gaps[i - 1],
                     y_gap: y_gaps[j - 1],
                     weight: rule.weight(i.abs_diff(j) as f64, longer, WeightScale::ONE),
+                    followers: 0.0,
                     diagonal: table[(i - 1, j - 1)].carry,
                     up: table[(i - 1, j)].cost,
                     left: table[(i, j - 1)].cost,

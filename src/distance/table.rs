@@ -16,6 +16,7 @@ use fearless_simd::{Simd, prelude::*};
 use super::Window;
 use super::arithmetic::{Arithmetic, FloatLanes};
 use super::band::Band;
+use super::followers::Followers;
 use super::rule::{Cell, Outcome, Rule};
 use crate::simd::Float;
 
@@ -26,6 +27,7 @@ const COLUMNS_PER_LOOK: usize = 8;
 pub(super) struct Table<S: Simd, T: Float> {
     math: FloatLanes<S, T>,
     pub band: Band<S, T>,
+    pub followers: Followers<S, T>,
     /// A cost that each lane's best path does not exceed, if one is known.
     pub ceiling: Option<T::Lanes<S>>,
     /// The gap of column j, at j - 1.
@@ -51,6 +53,7 @@ impl<S: Simd, T: Float> Table<S, T> {
         Self {
             math: FloatLanes::new(simd),
             band: Band::new(window),
+            followers: Followers::none(simd),
             ceiling: None,
             y_gaps: Vec::new(),
             costs: Vec::new(),
@@ -227,6 +230,7 @@ impl<S: Simd, T: Float> Table<S, T> {
 
     /// The hot loop: walks the strip through `columns`. `EDGE` says whether a cell may be outside the band.
     #[inline(always)]
+    #[expect(clippy::needless_range_loop, reason = "a row indexes several arrays")]
     fn walk_columns<R: Rule, const FENCED: bool, const ROWS: usize, const EDGE: bool>(
         &mut self,
         rule: R,
@@ -255,6 +259,10 @@ impl<S: Simd, T: Float> Table<S, T> {
             if R::CARRIES {
                 latest.carry = carries[column];
             }
+            let mut followers = [infinity; ROWS];
+            if R::FOLLOWERS {
+                followers = self.followers.squares(strip.first_row - 1, start + column - 1);
+            }
             for row in 0..ROWS {
                 let diagonal_carry = strip.diagonals[row];
                 strip.diagonals[row] = latest.carry;
@@ -270,6 +278,7 @@ impl<S: Simd, T: Float> Table<S, T> {
                         x_gap: strip.x_gaps[row],
                         y_gap: y_gaps[column],
                         weight,
+                        followers: followers[row],
                         diagonal: diagonal_carry,
                         up: latest.cost,
                         left: strip.lefts[row],

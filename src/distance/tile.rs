@@ -8,7 +8,7 @@ use ndarray::ArrayViewMut2;
 use super::cases::Case;
 use super::euclidean::squares;
 use super::scale::WeightScale;
-use super::{Metric, Walker, Window};
+use super::{Channels, Measure, Metric, Walker, Window};
 use crate::Result;
 use crate::error::ensure;
 use crate::parallel::Watch;
@@ -19,7 +19,7 @@ const SIDE: usize = 4;
 
 /// The distances from some cases to some others. Both are in order of length.
 pub(super) struct Tile<'a, T: Float> {
-    metric: Metric,
+    measure: Measure,
     window: Window,
     rows: &'a [Case<'a, T>],
     columns: &'a [Case<'a, T>],
@@ -28,16 +28,16 @@ pub(super) struct Tile<'a, T: Float> {
 }
 
 impl<'a, T: Float> Tile<'a, T> {
-    pub(super) fn new(metric: Metric, window: Window, rows: &'a [Case<T>], columns: &'a [Case<T>]) -> Self {
+    pub(super) fn new(measure: Measure, window: Window, rows: &'a [Case<T>], columns: &'a [Case<T>]) -> Self {
         let blocks = columns.len().div_ceil(MAX_LANES);
         let distances = vec![[T::default(); MAX_LANES]; blocks * rows.len()];
-        Self { metric, window, rows, columns, distances }
+        Self { measure, window, rows, columns, distances }
     }
 
     /// Computes the distances. WDTW's then need [`restore_scale`](Self::restore_scale).
     #[inline(always)]
     pub(super) fn fill<S: Simd>(&mut self, simd: S, watch: Watch) -> Result<()> {
-        if self.metric == Metric::Euclidean {
+        if self.measure.metric == Metric::Euclidean {
             let blocks = self.distances.chunks_mut(self.rows.len());
             for (columns, block) in self.columns.chunks(MAX_LANES).zip(blocks) {
                 fill_euclidean(simd, self.rows, columns, block);
@@ -53,10 +53,11 @@ impl<'a, T: Float> Tile<'a, T> {
     fn fill_elastic<S: Simd>(&mut self, simd: S, watch: Watch) -> Result<()> {
         let lanes = T::Lanes::<S>::LEN;
         let rows = self.rows;
-        let mut walker = Walker::<S, T>::new(simd, self.metric, self.window).rescaled();
+        let mut walker = Walker::<S, T>::new(simd, self.measure.metric, self.window).rescaled();
         let longest_row = rows[rows.len() - 1].length;
         let mut x = vec![T::Lanes::<S>::splat(simd, T::default()); longest_row];
         let mut y = Vec::new();
+        let is_dependent = self.measure.channels == Channels::Dependent;
         for (group_number, group) in self.columns.chunks(lanes).enumerate() {
             let first_column = group_number * lanes;
             let block = &mut self.distances[first_column / MAX_LANES * rows.len()..];
@@ -65,7 +66,10 @@ impl<'a, T: Float> Tile<'a, T> {
             for (length, case) in lengths.iter_mut().zip(group) {
                 *length = case.length;
             }
-            for channel in 0..rows[0].channels() {
+            if is_dependent {
+                walker.followers().set_y(group);
+            }
+            for channel in 0..self.measure.paths(rows[0].channels()) {
                 let mut series: [&[T]; MAX_LANES] = [&[]; MAX_LANES];
                 for (values, case) in series.iter_mut().zip(group) {
                     *values = case.channel(channel);
@@ -73,6 +77,9 @@ impl<'a, T: Float> Tile<'a, T> {
                 interleave(simd, &series[..lanes], &mut y);
                 for (row, totals) in rows.iter().zip(block.iter_mut()) {
                     broadcast(simd, row.channel(channel), &mut x);
+                    if is_dependent {
+                        walker.followers().set_x(row);
+                    }
                     let found = walker.walk(&x[..row.length], &y, &lengths[..group.len()], watch)?;
                     let found = &found.as_slice()[..group.len()];
                     for (total, &distance) in totals[place_in_block..].iter_mut().zip(found) {
@@ -91,17 +98,20 @@ impl<'a, T: Float> Tile<'a, T> {
 
     /// Multiplies WDTW's distances by the scales that they were walked at, and checks that none is lost.
     pub(super) fn restore_scale(&mut self, level: Level, watch: Watch) -> Result<()> {
-        let Metric::Wdtw { g } = self.metric else { return Ok(()) };
+        let Metric::Wdtw { g } = self.measure.metric else { return Ok(()) };
         let longest_row = self.rows[self.rows.len() - 1].length;
         let longest_column = self.columns[self.columns.len() - 1].length;
         if !WeightScale::is_needed(g, longest_row.max(longest_column)) {
             return Ok(());
         }
+        let unweighted = Measure { metric: Metric::Dtw, ..self.measure };
         let blocks = self.distances.chunks_mut(self.rows.len());
         for (columns, block) in self.columns.chunks(MAX_LANES).zip(blocks) {
             for (row, distances) in self.rows.iter().zip(block) {
                 for (column, distance) in columns.iter().zip(distances) {
-                    *distance = restored(level, g, self.window, row, column, *distance, watch)?;
+                    *distance = restored(g, row, column, *distance, || {
+                        differ_under_warping(level, unweighted, self.window, row, column, watch)
+                    })?;
                 }
             }
         }
@@ -124,23 +134,17 @@ impl<'a, T: Float> Tile<'a, T> {
 
 /// The WDTW distance from `x` to `y`, whose rescaled walk gave `scaled`.
 fn restored<T: Float>(
-    level: Level,
     g: f64,
-    window: Window,
     x: &Case<T>,
     y: &Case<T>,
     scaled: T,
-    watch: Watch,
+    differ: impl FnOnce() -> Result<bool>,
 ) -> Result<T> {
     let zero = T::default();
     let longer = x.length.max(y.length);
     let scale = WeightScale::new(g, x.length, y.length);
     let distance = T::from_f64(scale.restore(scaled.into()));
-    let is_lost = if scaled == zero {
-        scale.can_vanish(g, longer) && differ_under_warping(level, window, x, y, watch)?
-    } else {
-        distance == zero
-    };
+    let is_lost = if scaled == zero { scale.can_vanish(g, longer) && differ()? } else { distance == zero };
     ensure!(
         !is_lost,
         "a WDTW distance underflows {}, as the weights are so small at length {longer}; lower g, or use {}",
@@ -153,12 +157,13 @@ fn restored<T: Float>(
 /// Whether every path pays something. No true weight is 0, so plain DTW can tell.
 fn differ_under_warping<T: Float>(
     level: Level,
+    unweighted: Measure,
     window: Window,
     x: &Case<T>,
     y: &Case<T>,
     watch: Watch,
 ) -> Result<bool> {
-    let mut tile = Tile::new(Metric::Dtw, window, std::slice::from_ref(x), std::slice::from_ref(y));
+    let mut tile = Tile::new(unweighted, window, std::slice::from_ref(x), std::slice::from_ref(y));
     dispatch!(level, simd => tile.fill_elastic(simd, watch))?;
     Ok(tile.distances[0][0] > T::default())
 }

@@ -18,9 +18,10 @@ use std::ops::Range;
 use fearless_simd::{Simd, prelude::*};
 
 use super::edit::{Erp, Msm, Twe};
+use super::followers::Followers;
 use super::rule::Rule;
 use super::table::Table;
-use super::warping::{Adtw, Dtw, Wdtw};
+use super::warping::{Adtw, Dtw, Leading, Wdtw};
 use super::{Metric, Window};
 use crate::parallel::{Cancelled, Watch};
 use crate::simd::Float;
@@ -69,6 +70,11 @@ impl<S: Simd, T: Float> Walker<S, T> {
         self
     }
 
+    /// Further channels that take the same path, if the distance is of the DTW family. At first there are none.
+    pub(super) fn followers(&mut self) -> &mut Followers<S, T> {
+        &mut self.table.followers
+    }
+
     /// The distance from x to y in each of the first `lengths.len()` lanes. Lane l of y ends at `lengths[l]`.
     #[inline(never)]
     pub(crate) fn walk(
@@ -80,12 +86,29 @@ impl<S: Simd, T: Float> Walker<S, T> {
     ) -> Result<T::Lanes<S>, Cancelled> {
         match self.metric {
             Metric::Euclidean => unreachable!("the Euclidean distance needs no alignment"),
-            Metric::Dtw => self.follow(Dtw, x, y, lengths, watch),
-            Metric::Wdtw { g } => self.follow(Wdtw { g, rescaled: self.rescaled }, x, y, lengths, watch),
-            Metric::Adtw { warp_penalty } => self.follow(Adtw { warp_penalty }, x, y, lengths, watch),
+            Metric::Dtw => self.warp(Dtw, x, y, lengths, watch),
+            Metric::Wdtw { g } => self.warp(Wdtw { g, rescaled: self.rescaled }, x, y, lengths, watch),
+            Metric::Adtw { warp_penalty } => self.warp(Adtw { warp_penalty }, x, y, lengths, watch),
             Metric::Erp { g } => self.follow(Erp { g }, x, y, lengths, watch),
             Metric::Twe { nu, lmbda } => self.follow(Twe { nu, lmbda }, x, y, lengths, watch),
             Metric::Msm { c } => self.follow(Msm { c }, x, y, lengths, watch),
+        }
+    }
+
+    /// Follows a rule of the DTW family.
+    #[inline(always)]
+    fn warp<R: Rule>(
+        &mut self,
+        rule: R,
+        x: &[T::Lanes<S>],
+        y: &[T::Lanes<S>],
+        lengths: &[usize],
+        watch: Watch,
+    ) -> Result<T::Lanes<S>, Cancelled> {
+        if self.table.followers.is_empty() {
+            self.follow(rule, x, y, lengths, watch)
+        } else {
+            self.follow(Leading(rule), x, y, lengths, watch)
         }
     }
 
@@ -157,7 +180,10 @@ impl<S: Simd, T: Float> Walker<S, T> {
     ) -> Result<T::Lanes<S>, Cancelled> {
         let new_scout = || Box::new(Self::new(self.simd, self.metric, Window::Steps(0)));
         let scout = self.scout.get_or_insert_with(new_scout);
-        let mut ceilings = scout.follow(rule, x, y, lengths, watch)?;
+        std::mem::swap(&mut scout.table.followers, &mut self.table.followers);
+        let scouted = scout.follow(rule, x, y, lengths, watch);
+        std::mem::swap(&mut scout.table.followers, &mut self.table.followers);
+        let mut ceilings = scouted?;
         let (used, unused) = ceilings.as_mut_slice().split_at_mut(lengths.len());
         for ceiling in used {
             let distance: f64 = (*ceiling).into();

@@ -68,3 +68,26 @@ impl Rule for Adtw {
         Outcome::plain(math.multiply_add(difference, difference, cheapest))
     }
 }
+
+/// Any of the rules above, whose every step also pays for the channels that follow its path.
+#[derive(Clone, Copy)]
+pub(super) struct Leading<R>(pub R);
+
+impl<R: Rule> Rule for Leading<R> {
+    const WEIGHTS: bool = R::WEIGHTS;
+    const FOLLOWERS: bool = true;
+
+    fn weight_scale(self, n: usize, m: usize) -> WeightScale {
+        self.0.weight_scale(n, m)
+    }
+
+    fn weight(self, warp: f64, longer: f64, scale: WeightScale) -> f64 {
+        self.0.weight(warp, longer, scale)
+    }
+
+    #[inline(always)]
+    fn cell<A: Arithmetic>(self, math: A, cell: Cell<A::Value>) -> Outcome<A::Value> {
+        let extra = if R::WEIGHTS { math.multiply(cell.followers, cell.weight) } else { cell.followers };
+        Outcome::plain(math.add(self.0.cell(math, cell).cost, extra))
+    }
+}

@@ -4,27 +4,32 @@ use numpy::prelude::*;
 use numpy::{Element, IntoPyArray, PyArrayDyn, PyReadonlyArrayDyn};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedStr;
 use pyo3::types::{PyBool, PyDict};
 use serde_json::Value;
 
 use super::call::Run;
 use super::input::{Floats, as_case};
-use crate::{Float, Metric, Window};
+use crate::error::bad_parameter;
+use crate::{Channels, Float, Measure, Metric, Window};
 
 /// A pair of fewer cells than this keeps the GIL, since taking it back can cost more than the pair does.
 const SHORT_PAIR_CELLS: usize = 100_000;
 /// A pair with more cells than this in its band is left to [`pairwise_distances`], which Ctrl-C can stop.
 const LONG_PAIR_CELLS: f64 = 2e7;
 
+/// A distance as Python gives it: its name, its parameters, its window and what its channels are.
+type Settings<'py> = (PyBackedStr, Bound<'py, PyDict>, Bound<'py, PyAny>, Bound<'py, PyAny>);
+
 /// A distance with its band.
 #[derive(Clone, Copy)]
-struct Measure {
-    metric: Metric,
+struct Banded {
+    measure: Measure,
     window: Window,
 }
 
-impl Measure {
-    fn new(metric: &str, parameters: &Bound<PyDict>, window: &Bound<PyAny>) -> PyResult<Self> {
+impl Banded {
+    fn new((metric, parameters, window, channels): &Settings) -> PyResult<Self> {
         let mut numbers = Vec::new();
         for (name, value) in parameters {
             let Ok(number) = value.extract::<f64>() else {
@@ -34,7 +39,18 @@ impl Measure {
         }
         let metric = Metric::named(metric, numbers)?;
         let window = Window::try_from(window_setting(window)?)?;
-        Ok(Self { metric, window })
+        Ok(Self { measure: Measure { metric, channels: channels_setting(channels)? }, window })
+    }
+}
+
+fn channels_setting(channels: &Bound<PyAny>) -> crate::Result<Channels> {
+    match channels.extract::<PyBackedStr>().as_deref() {
+        Ok("independent") => Ok(Channels::Independent),
+        Ok("dependent") => Ok(Channels::Dependent),
+        _ => Err(bad_parameter(
+            "channels",
+            format!("must be \"independent\" or \"dependent\", but is {channels:?}"),
+        )),
     }
 }
 
@@ -58,15 +74,9 @@ fn window_setting(window: &Bound<PyAny>) -> PyResult<Value> {
 
 /// `None` unless `x` and `y` are plain, aligned arrays, both float32 or both float64, and not very long.
 #[pyfunction]
-pub(super) fn distance(
-    x: &Bound<PyAny>,
-    y: &Bound<PyAny>,
-    metric: &str,
-    window: &Bound<PyAny>,
-    parameters: &Bound<PyDict>,
-) -> PyResult<Option<f64>> {
-    let measure = Measure::new(metric, parameters, window)?;
-    let found = distance_as::<f64>(x, y, measure).or_else(|| distance_as::<f32>(x, y, measure));
+pub(super) fn distance(x: &Bound<PyAny>, y: &Bound<PyAny>, settings: Settings) -> PyResult<Option<f64>> {
+    let banded = Banded::new(&settings)?;
+    let found = distance_as::<f64>(x, y, banded).or_else(|| distance_as::<f32>(x, y, banded));
     Ok(found.transpose()?)
 }
 
@@ -74,7 +84,7 @@ pub(super) fn distance(
 fn distance_as<T: Float + Element>(
     x: &Bound<PyAny>,
     y: &Bound<PyAny>,
-    measure: Measure,
+    Banded { measure, window }: Banded,
 ) -> Option<crate::Result<f64>> {
     let py = x.py();
     let x = plain_array::<T>(x)?;
@@ -82,11 +92,11 @@ fn distance_as<T: Float + Element>(
     let x = as_case(&x)?;
     let y = as_case(&y)?;
     let cells = if measure.metric == Metric::Euclidean { x.len() } else { x.len() * y.ncols() };
-    let job = || crate::distance(x, y, measure.metric, measure.window);
+    let job = || crate::distance(x, y, measure, window);
     if cells < SHORT_PAIR_CELLS {
         return Some(job().map(Into::into));
     }
-    let band_cells = x.nrows() as f64 * measure.window.cells(x.ncols(), y.ncols());
+    let band_cells = x.nrows() as f64 * window.cells(x.ncols(), y.ncols());
     if measure.metric != Metric::Euclidean && band_cells > LONG_PAIR_CELLS {
         return None;
     }
@@ -108,19 +118,17 @@ pub(super) fn pairwise_distances<'py>(
     x: &Bound<'py, PyAny>,
     y: Option<&Bound<'py, PyAny>>,
     single: bool,
-    metric: &str,
-    window: &Bound<PyAny>,
-    parameters: &Bound<PyDict>,
+    settings: Settings,
     run: Run,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let measure = Measure::new(metric, parameters, window)?;
-    if single { pairwise_as::<f32>(x, y, measure, &run) } else { pairwise_as::<f64>(x, y, measure, &run) }
+    let banded = Banded::new(&settings)?;
+    if single { pairwise_as::<f32>(x, y, banded, &run) } else { pairwise_as::<f64>(x, y, banded, &run) }
 }
 
 fn pairwise_as<'py, T: Float + Element>(
     x: &Bound<'py, PyAny>,
     y: Option<&Bound<'py, PyAny>>,
-    measure: Measure,
+    Banded { measure, window }: Banded,
     run: &Run,
 ) -> PyResult<Bound<'py, PyAny>> {
     let py = x.py();
@@ -129,7 +137,7 @@ fn pairwise_as<'py, T: Float + Element>(
     let x_cases = x.cases();
     let y_cases = y.as_ref().map(Floats::cases);
     let distances = run.call(py, |context| {
-        crate::pairwise_distances(&x_cases, y_cases.as_deref(), measure.metric, measure.window, context)
+        crate::pairwise_distances(&x_cases, y_cases.as_deref(), measure, window, context)
     })?;
     Ok(distances.into_pyarray(py).into_any())
 }
