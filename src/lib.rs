@@ -46,7 +46,7 @@ mod targets;
 mod transform;
 mod windowed;
 
-pub use distance::{Channels, Measure, Metric, Window, distance, pairwise_distances};
+pub use distance::{Alignment, Channels, Measure, Metric, Window, alignment, distance, pairwise_distances};
 #[doc(no_inline)]
 pub use error::{Error, Result};
 pub use io::{Dataset, TableFormat, parse, read};

@@ -8,7 +8,7 @@ from ._committee import CommitteeClassifier, CommitteeRegressor
 from ._core import VERSION as _VERSION
 from ._core import simd_level
 from ._detector import NoveltyDetector
-from ._distances import distance, pairwise_distances
+from ._distances import alignment, distance, pairwise_distances
 from ._ensemble import EnsembleClassifier, EnsembleRegressor
 from ._files import load, read
 from ._named import (
@@ -48,6 +48,7 @@ __all__ = [
     "SprocketRegressor",
     "WindowedClassifier",
     "Words",
+    "alignment",
     "distance",
     "from_long",
     "load",

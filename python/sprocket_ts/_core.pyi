@@ -15,6 +15,7 @@ __all__ = [
     "Plan",
     "Stream",
     "Windowed",
+    "alignment",
     "class_names",
     "default_threads",
     "defaults",
@@ -136,6 +137,9 @@ def fill_gaps(series: _Series, padded: bool | None, run: _Run) -> tuple[list[_Fl
 def ridge(
     features: NDArray[np.float32], targets: _Floats, weights: _Floats, alphas: Sequence[float], run: _Run
 ) -> tuple[_Floats, _Floats, float, _Floats]: ...
+def alignment(
+    x: NDArray[np.float64], y: NDArray[np.float64], settings: _Distance, run: _Run
+) -> tuple[list[NDArray[np.int64]], float]: ...
 def distance(x: object, y: object, settings: _Distance) -> float | None: ...
 def pairwise_distances(
     x: _Series, y: _Series | None, single: bool, settings: _Distance, run: _Run

@@ -35,13 +35,41 @@ def distance(
         Y = as_case(y, "y")[None]
         return float(pairwise_distances(X, Y, metric, window, 1, channels=channels, **params)[0, 0])
     except InputError as error:
-        # The caller gave one series as `x`, not a case of `X`.
-        if error.parameter in ("X", "Y"):
-            error.parameter = error.parameter.lower()
-            error.case = None
-        if error.remedy == "transpose":
-            error.remedy = "transpose_series"
+        _name_the_series(error)
         raise
+
+
+def _name_the_series(error: InputError) -> None:
+    """The caller gave one series as `x`, not a case of `X`."""
+    if error.parameter in ("X", "Y"):
+        error.parameter = error.parameter.lower()
+        error.case = None
+    if error.remedy == "transpose":
+        error.remedy = "transpose_series"
+
+
+def alignment(
+    x: Any,
+    y: Any,
+    metric: str = METRIC,
+    window: int | float | str | None = None,
+    *,
+    channels: str = INDEPENDENT,
+    **params: float,
+) -> tuple[Array | list[Array], float]:
+    """The cheapest path between two series under an elastic distance, and its cost. See `pairwise_distances`.
+
+    The path is a (steps, 2) array of indices (i, j) into `x` and `y`, from (0, 0) to their last points.
+    Several independent channels give a list, with a path for each. It takes a byte for each cell of the band.
+    """
+    try:
+        first = np.array(as_case(x, "x"), np.float64)
+        second = np.array(as_case(y, "y"), np.float64)
+        paths, cost = _core.alignment(first, second, (metric, params, window, channels), quiet_run(-1))
+    except InputError as error:
+        _name_the_series(error)
+        raise
+    return (paths[0] if len(paths) == 1 else paths), cost
 
 
 def pairwise_distances(

@@ -102,3 +102,39 @@ impl<S: Simd, T: Float> Arithmetic for FloatLanes<S, T> {
         self.ones().mul_sub(a, b)
     }
 }
+
+/// One number at a time.
+#[derive(Clone, Copy)]
+pub(super) struct Scalar;
+
+impl Arithmetic for Scalar {
+    type Value = f64;
+
+    fn constant(self, value: f64) -> f64 {
+        value
+    }
+
+    fn add(self, a: f64, b: f64) -> f64 {
+        a + b
+    }
+
+    fn subtract(self, a: f64, b: f64) -> f64 {
+        a - b
+    }
+
+    fn multiply(self, a: f64, b: f64) -> f64 {
+        a * b
+    }
+
+    fn multiply_add(self, a: f64, b: f64, c: f64) -> f64 {
+        a * b + c
+    }
+
+    fn min(self, a: f64, b: f64) -> f64 {
+        a.min(b)
+    }
+
+    fn abs(self, a: f64) -> f64 {
+        a.abs()
+    }
+}

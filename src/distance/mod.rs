@@ -2,8 +2,9 @@
 //!
 //! Each of the six elastic distances is a small cell [`rule`], in [`warping`] or [`edit`], written against
 //! [`arithmetic`]. They share one [`walker`], which fills a [`table`] for a vector of pairs at a time.
-//! [`pair`] and [`pairwise`] are the public functions.
+//! [`pair`], [`pairwise`] and [`mod@alignment`] are the public functions.
 
+mod alignment;
 mod arithmetic;
 mod band;
 mod cases;
@@ -18,10 +19,12 @@ mod rule;
 mod scale;
 mod table;
 mod tile;
+mod trace;
 mod walker;
 mod warping;
 mod window;
 
+pub use alignment::{Alignment, alignment};
 pub use measure::{Channels, Measure};
 pub use metric::Metric;
 pub use pair::distance;

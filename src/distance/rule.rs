@@ -82,46 +82,11 @@ pub(super) trait Rule: Copy {
 mod tests {
     use ndarray::{Array2, Axis, aview1};
 
+    use super::super::arithmetic::Scalar;
     use super::super::edit::{Erp, Msm, Twe};
     use super::super::warping::{Adtw, Dtw, Wdtw};
     use super::*;
     use crate::{Metric, Window, distance};
-
-    /// One number at a time, with only the methods that the trait requires.
-    #[derive(Clone, Copy)]
-    struct Scalar;
-
-    impl Arithmetic for Scalar {
-        type Value = f64;
-
-        fn constant(self, value: f64) -> f64 {
-            value
-        }
-
-        fn add(self, a: f64, b: f64) -> f64 {
-            a + b
-        }
-
-        fn subtract(self, a: f64, b: f64) -> f64 {
-            a - b
-        }
-
-        fn multiply(self, a: f64, b: f64) -> f64 {
-            a * b
-        }
-
-        fn multiply_add(self, a: f64, b: f64, c: f64) -> f64 {
-            a * b + c
-        }
-
-        fn min(self, a: f64, b: f64) -> f64 {
-            a.min(b)
-        }
-
-        fn abs(self, a: f64) -> f64 {
-            a.abs()
-        }
-    }
 
     fn gaps(rule: impl Rule, series: &[f64]) -> Vec<f64> {
         let mut gaps = Vec::new();

@@ -94,6 +94,13 @@ impl<S: Simd, T: Float> Table<S, T> {
         self.distances::<R>(y.len())
     }
 
+    /// The first lane of a cell of the kept row.
+    #[inline(always)]
+    pub(super) fn kept<R: Rule>(&self, column: usize) -> Outcome<f64> {
+        let carries = if R::CARRIES { &self.carries } else { &self.costs };
+        Outcome { cost: self.costs[column][0].into(), carry: carries[column][0].into() }
+    }
+
     /// Makes row 0 the kept row, and computes the gaps of y.
     #[inline(always)]
     fn set_top_border<R: Rule, const FENCED: bool>(&mut self, rule: R, y: &[T::Lanes<S>]) {

@@ -21,6 +21,7 @@ use super::edit::{Erp, Msm, Twe};
 use super::followers::Followers;
 use super::rule::Rule;
 use super::table::Table;
+use super::trace::Trace;
 use super::warping::{Adtw, Dtw, Leading, Wdtw};
 use super::{Metric, Window};
 use crate::parallel::{Cancelled, Watch};
@@ -45,6 +46,8 @@ pub(crate) struct Walker<S: Simd, T: Float> {
     table: Table<S, T>,
     /// Walks the diagonal of a wide band.
     scout: Option<Box<Self>>,
+    /// If there is one, it is shown each row of the first lane's table.
+    pub(super) trace: Option<Box<Trace>>,
     /// The cells walked since the watch was last checked, in this table and earlier ones.
     unwatched_cells: usize,
 }
@@ -58,6 +61,7 @@ impl<S: Simd, T: Float> Walker<S, T> {
             rescaled: false,
             table: Table::new(simd, window),
             scout: None,
+            trace: None,
             unwatched_cells: 0,
         }
     }
@@ -124,6 +128,9 @@ impl<S: Simd, T: Float> Walker<S, T> {
         self.table.band.fit(self.simd, rule, x.len(), lengths);
         let width = self.table.band.last_diagonal().min(y.len());
         self.table.ceiling = None;
+        if self.trace.is_some() {
+            return self.follow_by_rows(rule, x, y, watch);
+        }
         if self.table.band.radius > 0 && width >= WIDE {
             self.table.ceiling = Some(self.ceiling(rule, x, y, lengths, watch)?);
         }
@@ -144,6 +151,29 @@ impl<S: Simd, T: Float> Walker<S, T> {
             watch.check()?;
         }
         Ok(self.fill(rule, x, y, rows_done..x.len()))
+    }
+
+    /// Walks the table a row at a time, for the trace.
+    #[inline(never)]
+    fn follow_by_rows<R: Rule>(
+        &mut self,
+        rule: R,
+        x: &[T::Lanes<S>],
+        y: &[T::Lanes<S>],
+        watch: Watch,
+    ) -> Result<T::Lanes<S>, Cancelled> {
+        let rows_per_stage = STAGE_CELLS.div_ceil(self.table.band.last_diagonal() + 1);
+        let mut distances = x[0];
+        for row in 0..=x.len() {
+            distances = self.fill(rule, x, y, row.saturating_sub(1)..row);
+            if let Some(trace) = &mut self.trace {
+                trace.take_row(rule, row, |column| self.table.kept::<R>(column));
+            }
+            if (row + 1) % rows_per_stage == 0 {
+                watch.check()?;
+            }
+        }
+        Ok(distances)
     }
 
     /// Walks some rows of the table; see [`Table::fill`].

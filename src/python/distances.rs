@@ -1,7 +1,8 @@
 //! The distances, for one pair and for many.
 
+use ndarray::Array2;
 use numpy::prelude::*;
-use numpy::{Element, IntoPyArray, PyArrayDyn, PyReadonlyArrayDyn};
+use numpy::{Element, IntoPyArray, PyArray2, PyArrayDyn, PyReadonlyArray2, PyReadonlyArrayDyn};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
@@ -140,4 +141,21 @@ fn pairwise_as<'py, T: Float + Element>(
         crate::pairwise_distances(&x_cases, y_cases.as_deref(), measure, window, context)
     })?;
     Ok(distances.into_pyarray(py).into_any())
+}
+
+/// The paths, each as (steps, 2), and their cost.
+#[pyfunction]
+pub(super) fn alignment<'py>(
+    x: PyReadonlyArray2<'py, f64>,
+    y: PyReadonlyArray2<'py, f64>,
+    settings: Settings,
+    run: Run,
+) -> PyResult<(Vec<Bound<'py, PyArray2<i64>>>, f64)> {
+    let py = x.py();
+    let Banded { measure, window } = Banded::new(&settings)?;
+    let x = x.as_array();
+    let y = y.as_array();
+    let found = run.call(py, |context| crate::alignment(x, y, measure, window, context))?;
+    let as_array = |path| Array2::<usize>::from(path).mapv(|step| step as i64).into_pyarray(py);
+    Ok((found.paths.into_iter().map(as_array).collect(), found.cost))
 }
