@@ -46,7 +46,10 @@ mod targets;
 mod transform;
 mod windowed;
 
-pub use distance::{Alignment, Channels, Measure, Metric, Window, alignment, distance, pairwise_distances};
+pub use distance::{
+    Alignment, Channels, Measure, Metric, Neighbours, Window, alignment, distance, nearest,
+    pairwise_distances,
+};
 #[doc(no_inline)]
 pub use error::{Error, Result};
 pub use io::{Dataset, TableFormat, parse, read};

@@ -150,3 +150,37 @@ def test_dependent_channels_match_aeon(metric):
 def test_other_channels_are_refused(metric, channels):
     with pytest.raises(ValueError, match=r"channels .* be"):
         distance(np.ones(3), np.ones(3), metric, channels=channels)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "dtw", "wdtw", "adtw", "erp", "twe", "msm"])
+@pytest.mark.parametrize("shape", ["plain", "channels", "dependent", "ragged", "tied"])
+def test_neighbours_are_the_least_of_the_whole_matrix(metric, shape):
+    is_warping = metric.endswith("dtw")
+    channels = "dependent" if shape == "dependent" and is_warping else "independent"
+    random = np.random.default_rng(0)
+    X = random.standard_normal((70, 3 if shape in ("channels", "dependent") else 1, 90)).cumsum(axis=2)
+    X = list(np.sign(X[np.arange(70) % 20]) if shape == "tied" else X)
+    if shape == "ragged" and metric != "euclidean":
+        X = [x[:, : 84 + case % 7] for case, x in enumerate(X)]
+    for training, window, count in [(50, None, 1), (20, None, 4), (45, 0.3, 2)]:
+        model = NearestNeighborClassifier(metric, window, channels=channels)
+        model.fit(X[:training], np.arange(training) % 2)
+        matrix = pairwise_distances(X[training:], X[:training], metric, window, channels=channels)
+        distances, indices = model.kneighbors(X[training:], count)
+        assert_allclose(distances, np.sort(matrix)[:, :count], rtol=1e-5)
+        assert_allclose(np.take_along_axis(matrix, indices, 1), distances, rtol=1e-5)
+        if shape == "tied" and metric == "dtw":
+            assert_array_equal(indices, matrix.argsort(kind="stable")[:, :count])
+
+
+@pytest.mark.parametrize("weights", ["uniform", "distance"])
+def test_neighbours_and_their_votes_match_scikit_learn(weights):
+    X, y = waves(60, 1, 30)
+    X = X[:, 0].astype(float)
+    ours = NearestNeighborClassifier("euclidean", n_neighbors=5, weights=weights).fit(X[:40], y[:40])
+    theirs = KNeighborsClassifier(5, weights=weights, algorithm="kd_tree").fit(X[:40], y[:40])
+    assert_allclose(ours.predict_proba(X[35:]), theirs.predict_proba(X[35:]), atol=1e-6)
+    for query in (X[35:], None):
+        assert_allclose(ours.kneighbors(query, 3), theirs.kneighbors(query, 3), rtol=1e-5)
+    with pytest.raises(ValueError, match="from 1 to the 39 cases"):
+        ours.kneighbors(n_neighbors=40)

@@ -5,14 +5,15 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
 
 from . import _core
 from ._base import SeriesEstimator
 from ._defaults import MAX_MEMORY
-from ._distances import distance, pairwise_distances
+from ._distances import INDEPENDENT, distance, nearest, pairwise_distances
 from ._docstrings import documented
 from ._errors import InputError, bad_parameter, cases_from
-from ._input import Array, Series, as_series, count_cases, for_model, slice_cases
+from ._input import Array, CaseList, Series, as_series, count_cases, for_model, slice_cases
 from ._models import Classifier
 from ._named import NamedModel
 from ._released_trees import migrate
@@ -73,6 +74,19 @@ def _training_labels(series: Series, y: Any) -> Labels:
     return labels
 
 
+def _check_count(count: Any, cases: int) -> None:
+    if not is_whole(count) or not 1 <= count <= cases:
+        raise bad_parameter("n_neighbors", f"from 1 to the {cases} cases", count)
+
+
+def _without_self(distances: Array, indices: Array) -> tuple[Array, Array]:
+    """Drops each training case from its own neighbours or, where its copies crowd it out, the last."""
+    is_dropped = indices == np.arange(len(indices))[:, None]
+    is_dropped[~is_dropped.any(axis=1), -1] = True
+    shape = (len(indices), -1)
+    return distances[~is_dropped].reshape(shape), indices[~is_dropped].reshape(shape)
+
+
 @documented()
 class NearestNeighborClassifier(ClassifierMixin, SeriesEstimator):  # type: ignore[misc]
     """The class of the nearest training series. It fills gaps, but neither scales nor pads.
@@ -87,6 +101,10 @@ class NearestNeighborClassifier(ClassifierMixin, SeriesEstimator):  # type: igno
         How many of the nearest training cases vote. Of equally near ones, the earlier counts.
     metric_params : dict or None
         The distance's parameters.
+    weights : {"uniform", "distance"}
+        Whether the neighbours' votes are equal, or the inverses of their distances.
+    channels : {"independent", "dependent"}
+        As in `pairwise_distances`.
     """
 
     classes_: Array
@@ -98,6 +116,8 @@ class NearestNeighborClassifier(ClassifierMixin, SeriesEstimator):  # type: igno
         n_neighbors: int = 1,
         metric_params: Mapping[str, float] | None = None,
         *,
+        weights: str = "uniform",
+        channels: str = INDEPENDENT,
         n_jobs: int | None = -1,
         verbose: bool = False,
     ) -> None:
@@ -105,8 +125,13 @@ class NearestNeighborClassifier(ClassifierMixin, SeriesEstimator):  # type: igno
         self.window = window
         self.n_neighbors = n_neighbors
         self.metric_params = metric_params
+        self.weights = weights
+        self.channels = channels
         self.n_jobs = n_jobs
         self.verbose = verbose
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__({"weights": "uniform", "channels": INDEPENDENT} | state)
 
     def fit(self, X: Any, y: Any) -> Self:
         """Keeps a copy of the training cases."""
@@ -133,7 +158,25 @@ class NearestNeighborClassifier(ClassifierMixin, SeriesEstimator):  # type: igno
 
     def predict_proba(self, X: Any) -> Array:
         """The neighbours' share of each class, as (cases, classes) in the order of `classes_`."""
-        return self._reduce_distances(X, self._vote)
+        distances, indices = self._neighbors(X, self.n_neighbors)
+        votes = np.zeros((len(indices), len(self.classes_)))
+        rows = np.arange(len(indices))[:, None]
+        np.add.at(votes, (rows, self._indices[indices]), self._weigh(distances))
+        return np.asarray(votes / votes.sum(axis=1, keepdims=True))
+
+    def kneighbors(self, X: Any = None, n_neighbors: int | None = None, return_distance: bool = True) -> Any:
+        """The distances and the indices of each case's nearest training cases, as (cases, neighbours).
+
+        The nearest come first. Without `X` it is of the training cases, none of which is its own neighbour.
+        """
+        check_is_fitted(self)
+        count = self.n_neighbors if n_neighbors is None else n_neighbors
+        _check_count(count, len(self._indices) - (X is None))
+        if X is None:
+            distances, indices = _without_self(*self._neighbors(self._training_cases(), count + 1))
+        else:
+            distances, indices = self._neighbors(X, count)
+        return (distances, indices) if return_distance else indices
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of the cases that it gets right."""
@@ -141,13 +184,14 @@ class NearestNeighborClassifier(ClassifierMixin, SeriesEstimator):  # type: igno
 
     def class_distances(self, X: Any) -> Array:
         """The distance to the nearest training case of each class, as (cases, classes)."""
-        return self._reduce_distances(X, self._nearest_of_each_class)
+        return self._compare(X, self._nearest_of_each_class)
 
     def _check_parameters(self, cases: int) -> None:
-        if not is_whole(self.n_neighbors) or not 1 <= self.n_neighbors <= cases:
-            raise bad_parameter("n_neighbors", f"from 1 to the {cases} cases", self.n_neighbors)
+        _check_count(self.n_neighbors, cases)
+        if not isinstance(self.weights, str) or self.weights not in ("uniform", "distance"):
+            raise bad_parameter("weights", '"uniform" or "distance"', self.weights)
         # Any call checks the distance's parameters.
-        distance([0.0], [0.0], self.metric, self.window, **(self.metric_params or {}))
+        distance([0.0], [0.0], self.metric, self.window, channels=self.channels, **(self.metric_params or {}))
 
     def _values_per_case(self) -> int:
         return max(len(self._indices), self.n_channels_ * self.length_)
@@ -166,36 +210,49 @@ class NearestNeighborClassifier(ClassifierMixin, SeriesEstimator):  # type: igno
                     tell_progress(stop, cases)
         return np.concatenate(results)
 
-    def _reduce_distances(self, X: Any, reduce: Callable[[Array], Array]) -> Array:
-        """`reduce` of the distances from the cases of `X` to the training cases."""
+    def _compare(self, X: Any, compare: Callable[[Series], Array]) -> Array:
+        """`compare` of the cases of `X`, once their gaps are filled."""
         is_table = getattr(X, "ndim", None) == 2 and not has_two_levels(X)
 
         def compute(series: Series) -> Array:
             if is_table and self._other_width(series):
                 raise InputError("to compare series of another length on purpose, pass them as a list")
-            return reduce(self._distances(series))
+            return compare(self._filled(series))
 
         return self._in_chunks(X, compute)
 
-    def _distances(self, series: Series) -> Array:
+    def _filled(self, series: Series) -> Series:
         cases, _ = _core.fill_gaps(series, self._any_length, ONE_THREAD)
         channels = len(cases[0])
         if channels != self.n_channels_:
             problem = f"the series have {channels} channels, but the model was fitted on {self.n_channels_}"
             raise InputError(problem, remedy="add_case_axis")
+        return as_series(cases)
+
+    def _training_cases(self) -> Any:
+        return self._series.cases if isinstance(self._series, CaseList) else self._series
+
+    def _neighbors(self, X: Any, count: int) -> tuple[Array, Array]:
+        settings = (self.metric, dict(self.metric_params or {}), self.window, self.channels)
+
+        def search(series: Series) -> Array:
+            return np.stack(nearest(series, self._series, count, settings, self.n_jobs), axis=1)
+
+        found = self._compare(X, search)
+        return found[:, 1], found[:, 0].astype(np.int64)
+
+    def _weigh(self, distances: Array) -> Array:
+        """By distance, any neighbours that are at 0 share the whole vote."""
+        if self.weights == "uniform":
+            return np.ones_like(distances)
+        least = distances[:, :1]
+        return np.asarray(np.divide(least, distances, out=np.ones_like(distances), where=distances > 0))
+
+    def _nearest_of_each_class(self, series: Series) -> Array:
         parameters = self.metric_params or {}
-        return pairwise_distances(cases, self._series, self.metric, self.window, self.n_jobs, **parameters)
-
-    def _vote(self, distances: Array) -> Array:
-        rows = np.arange(len(distances))
-        votes = np.zeros((len(distances), len(self.classes_)))
-        for _ in range(self.n_neighbors):
-            nearest = distances.argmin(axis=1)
-            votes[rows, self._indices[nearest]] += 1
-            distances[rows, nearest] = np.inf
-        return votes / self.n_neighbors
-
-    def _nearest_of_each_class(self, distances: Array) -> Array:
+        distances = pairwise_distances(
+            series, self._series, self.metric, self.window, self.n_jobs, channels=self.channels, **parameters
+        )
         columns = []
         for index in range(len(self.classes_)):
             to_class = distances[:, self._indices == index]

@@ -25,6 +25,7 @@ __all__ = [
     "looks_like_classes",
     "names_a_target",
     "names_an_id",
+    "nearest",
     "pairwise_distances",
     "parse",
     "ridge",
@@ -140,6 +141,9 @@ def ridge(
 def alignment(
     x: NDArray[np.float64], y: NDArray[np.float64], settings: _Distance, run: _Run
 ) -> tuple[list[NDArray[np.int64]], float]: ...
+def nearest(
+    x: _Series, y: _Series, single: bool, count: int, settings: _Distance, run: _Run
+) -> tuple[NDArray[np.int64], NDArray[Any]]: ...
 def distance(x: object, y: object, settings: _Distance) -> float | None: ...
 def pairwise_distances(
     x: _Series, y: _Series | None, single: bool, settings: _Distance, run: _Run

@@ -7,7 +7,7 @@ import numpy as np
 from . import _core
 from ._defaults import METRIC
 from ._errors import InputError
-from ._input import Array, as_case, as_series, dtype_of, with_dtype
+from ._input import Array, Series, as_case, as_series, dtype_of, with_dtype
 from ._runtime import quiet_run
 from ._tables.panel import as_cases
 
@@ -105,11 +105,26 @@ def pairwise_distances(
     """
     first = as_series(as_cases(X)[0])
     second = None if Y is None else as_series(as_cases(Y)[0], "Y")
-    single = dtype_of(first) == _SINGLE and (second is None or dtype_of(second) == _SINGLE)
+    single = _are_single(first, first if second is None else second)
     dtype = _SINGLE if single else _DOUBLE
     first = with_dtype(first, dtype)
     if second is not None:
         second = with_dtype(second, dtype)
-    return _core.pairwise_distances(
-        first, second, single, (metric, params, window, channels), quiet_run(n_jobs)
+    settings = (metric, params, window, channels)
+    return _core.pairwise_distances(first, second, single, settings, quiet_run(n_jobs))
+
+
+def nearest(
+    series: Series, candidates: Series, count: int, settings: Any, n_jobs: int | None
+) -> tuple[Array, Array]:
+    """The indices and the distances of each series' `count` nearest `candidates`, the nearest first."""
+    single = _are_single(series, candidates)
+    dtype = _SINGLE if single else _DOUBLE
+    run = quiet_run(n_jobs)
+    return _core.nearest(
+        with_dtype(series, dtype), with_dtype(candidates, dtype), single, count, settings, run
     )
+
+
+def _are_single(first: Series, second: Series) -> bool:
+    return bool(dtype_of(first) == _SINGLE and dtype_of(second) == _SINGLE)

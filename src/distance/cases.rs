@@ -28,6 +28,8 @@ pub(super) struct Case<'a, T: Float> {
     pub number: usize,
     pub length: usize,
     pub values: Cow<'a, [T]>,
+    /// Its distances above this are not needed exactly.
+    pub ceiling: Option<f64>,
 }
 
 impl<T: Float> Case<'_, T> {
@@ -66,7 +68,7 @@ impl<'a, T: Float> Cases<'a, T> {
                 Some(values) => Cow::Borrowed(values),
                 None => view.iter().copied().collect(),
             };
-            sorted.push(Case { number, length: view.ncols(), values });
+            sorted.push(Case { number, length: view.ncols(), values, ceiling: None });
         }
         sorted.sort_by_key(|case| case.length);
         Ok(Self { parameter, sorted })

@@ -2,7 +2,7 @@
 //!
 //! Each of the six elastic distances is a small cell [`rule`], in [`warping`] or [`edit`], written against
 //! [`arithmetic`]. They share one [`walker`], which fills a [`table`] for a vector of pairs at a time.
-//! [`pair`], [`pairwise`] and [`mod@alignment`] are the public functions.
+//! [`pair`], [`pairwise`], [`mod@nearest`] and [`mod@alignment`] are the public functions.
 
 mod alignment;
 mod arithmetic;
@@ -13,6 +13,7 @@ mod euclidean;
 mod followers;
 mod measure;
 mod metric;
+mod nearest;
 mod pair;
 mod pairwise;
 mod rule;
@@ -27,6 +28,7 @@ mod window;
 pub use alignment::{Alignment, alignment};
 pub use measure::{Channels, Measure};
 pub use metric::Metric;
+pub use nearest::{Neighbours, nearest};
 pub use pair::distance;
 pub use pairwise::pairwise_distances;
 pub(crate) use walker::Walker;

@@ -52,21 +52,28 @@ pub fn pairwise_distances<T: Float>(
     window: Window,
     context: &Context,
 ) -> Result<Array2<T>> {
-    matrix_of(x, y, measure.into(), window, context)
+    matrix_of(x, y, measure.into(), window, None, context)
 }
 
-fn matrix_of<T: Float>(
+/// With `ceilings`, one for each series of `x`, a distance above its own is only some larger number.
+pub(super) fn matrix_of<T: Float>(
     x: &[ArrayView2<T>],
     y: Option<&[ArrayView2<T>]>,
     measure: Measure,
     window: Window,
+    ceilings: Option<&[f64]>,
     context: &Context,
 ) -> Result<Array2<T>> {
     measure.check()?;
     window.check()?;
     let (channels, length) = x.first().map_or((0, 0), |case| case.dim());
     let first = Shape { channels, length };
-    let x = Cases::gather("x", x, first)?;
+    let mut x = Cases::gather("x", x, first)?;
+    if let Some(ceilings) = ceilings {
+        for case in &mut x.sorted {
+            case.ceiling = Some(ceilings[case.number]);
+        }
+    }
     let y = y.map(|y| Cases::gather("y", y, first)).transpose()?;
     let job = Job { measure, window, channels, x: &x, y: y.as_ref().unwrap_or(&x), symmetric: y.is_none() };
 
@@ -79,7 +86,7 @@ fn matrix_of<T: Float>(
     }
     let mut matrix = zeros(x.sorted.len(), job.y.sorted.len())?;
     let is_finite = job.fill(matrix.view_mut(), context)?;
-    if !is_finite {
+    if !is_finite && ceilings.is_none() {
         job.check_finite(context)?;
         let problem = format!("a distance overflows {}; rescale the series", type_name::<T>());
         return Err(Message::new(problem).into());

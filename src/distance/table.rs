@@ -28,7 +28,7 @@ pub(super) struct Table<S: Simd, T: Float> {
     math: FloatLanes<S, T>,
     pub band: Band<S, T>,
     pub followers: Followers<S, T>,
-    /// A cost that each lane's best path does not exceed, if one is known.
+    /// A cost above which no lane's result is needed exactly, if there is one.
     pub ceiling: Option<T::Lanes<S>>,
     /// The gap of column j, at j - 1.
     y_gaps: Vec<T::Lanes<S>>,

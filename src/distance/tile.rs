@@ -80,6 +80,7 @@ impl<'a, T: Float> Tile<'a, T> {
                     if is_dependent {
                         walker.followers().set_x(row);
                     }
+                    walker.limit = limits(simd, row, group, &totals[place_in_block..]);
                     let found = walker.walk(&x[..row.length], &y, &lengths[..group.len()], watch)?;
                     let found = &found.as_slice()[..group.len()];
                     for (total, &distance) in totals[place_in_block..].iter_mut().zip(found) {
@@ -130,6 +131,22 @@ impl<'a, T: Float> Tile<'a, T> {
             }
         }
     }
+}
+
+/// What each lane's pair may add to its total before it passes a ceiling, if its row or its column has one.
+#[inline(always)]
+fn limits<S: Simd, T: Float>(
+    simd: S,
+    row: &Case<T>,
+    columns: &[Case<T>],
+    totals: &[T],
+) -> Option<T::Lanes<S>> {
+    let mut limits = T::Lanes::<S>::splat(simd, T::default());
+    for (lane, column) in columns.iter().enumerate() {
+        let ceiling = row.ceiling.or(column.ceiling)?;
+        limits[lane] = T::from_f64(ceiling - totals[lane].into());
+    }
+    Some(limits)
 }
 
 /// The WDTW distance from `x` to `y`, whose rescaled walk gave `scaled`.

@@ -46,6 +46,8 @@ pub(crate) struct Walker<S: Simd, T: Float> {
     table: Table<S, T>,
     /// Walks the diagonal of a wide band.
     scout: Option<Box<Self>>,
+    /// If there is one, a lane's distance above it is given only as some larger number.
+    pub(super) limit: Option<T::Lanes<S>>,
     /// If there is one, it is shown each row of the first lane's table.
     pub(super) trace: Option<Box<Trace>>,
     /// The cells walked since the watch was last checked, in this table and earlier ones.
@@ -61,6 +63,7 @@ impl<S: Simd, T: Float> Walker<S, T> {
             rescaled: false,
             table: Table::new(simd, window),
             scout: None,
+            limit: None,
             trace: None,
             unwatched_cells: 0,
         }
@@ -131,9 +134,11 @@ impl<S: Simd, T: Float> Walker<S, T> {
         if self.trace.is_some() {
             return self.follow_by_rows(rule, x, y, watch);
         }
-        if self.table.band.radius > 0 && width >= WIDE {
-            self.table.ceiling = Some(self.ceiling(rule, x, y, lengths, watch)?);
+        let mut limit = self.limit;
+        if limit.is_none() && self.table.band.radius > 0 && width >= WIDE {
+            limit = Some(self.scout(rule, x, y, lengths, watch)?);
         }
+        self.table.ceiling = limit.map(|distances| Self::as_ceilings::<R>(distances, lengths.len()));
         let row_cells = width + 1;
         let mut rows_done = 0;
         while (x.len() - rows_done).saturating_mul(row_cells) > STAGE_CELLS {
@@ -199,8 +204,8 @@ impl<S: Simd, T: Float> Walker<S, T> {
         }
     }
 
-    /// A cost that each lane's best path does not exceed: that of the best path in a band of radius 0.
-    fn ceiling<R: Rule>(
+    /// Each lane's distance in a band of radius 0, which its true one does not exceed.
+    fn scout<R: Rule>(
         &mut self,
         rule: R,
         x: &[T::Lanes<S>],
@@ -213,13 +218,18 @@ impl<S: Simd, T: Float> Walker<S, T> {
         std::mem::swap(&mut scout.table.followers, &mut self.table.followers);
         let scouted = scout.follow(rule, x, y, lengths, watch);
         std::mem::swap(&mut scout.table.followers, &mut self.table.followers);
-        let mut ceilings = scouted?;
-        let (used, unused) = ceilings.as_mut_slice().split_at_mut(lengths.len());
+        scouted
+    }
+
+    /// The costs that these distances have in the table.
+    fn as_ceilings<R: Rule>(distances: T::Lanes<S>, used_lanes: usize) -> T::Lanes<S> {
+        let mut ceilings = distances;
+        let (used, unused) = ceilings.as_mut_slice().split_at_mut(used_lanes);
         for ceiling in used {
             let distance: f64 = (*ceiling).into();
             *ceiling = T::from_f64(R::COST_PER_DISTANCE * distance + UNDERFLOW);
         }
         unused.fill(T::from_f64(BELOW_EVERY_COST));
-        Ok(ceilings)
+        ceilings
     }
 }

@@ -143,6 +143,47 @@ fn pairwise_as<'py, T: Float + Element>(
     Ok(distances.into_pyarray(py).into_any())
 }
 
+/// The indices and the distances of each series' neighbours. The types are as for [`pairwise_distances`].
+#[pyfunction]
+pub(super) fn nearest<'py>(
+    x: &Bound<'py, PyAny>,
+    y: &Bound<'py, PyAny>,
+    single: bool,
+    count: usize,
+    settings: Settings,
+    run: Run,
+) -> PyResult<(Indices<'py>, Bound<'py, PyAny>)> {
+    let banded = Banded::new(&settings)?;
+    if single {
+        nearest_as::<f32>(x, y, count, banded, &run)
+    } else {
+        nearest_as::<f64>(x, y, count, banded, &run)
+    }
+}
+
+fn nearest_as<'py, T: Float + Element>(
+    x: &Bound<'py, PyAny>,
+    y: &Bound<'py, PyAny>,
+    count: usize,
+    Banded { measure, window }: Banded,
+    run: &Run,
+) -> PyResult<(Indices<'py>, Bound<'py, PyAny>)> {
+    let py = x.py();
+    let x = Floats::<T>::new(x)?;
+    let y = Floats::<T>::new(y)?;
+    let x_cases = x.cases();
+    let y_cases = y.cases();
+    let found =
+        run.call(py, |context| crate::nearest(&x_cases, &y_cases, count, measure, window, context))?;
+    Ok((as_indices(py, &found.indices), found.distances.into_pyarray(py).into_any()))
+}
+
+type Indices<'py> = Bound<'py, PyArray2<i64>>;
+
+fn as_indices<'py>(py: Python<'py>, indices: &Array2<usize>) -> Indices<'py> {
+    indices.mapv(|index| index as i64).into_pyarray(py)
+}
+
 /// The paths, each as (steps, 2), and their cost.
 #[pyfunction]
 pub(super) fn alignment<'py>(
@@ -150,12 +191,12 @@ pub(super) fn alignment<'py>(
     y: PyReadonlyArray2<'py, f64>,
     settings: Settings,
     run: Run,
-) -> PyResult<(Vec<Bound<'py, PyArray2<i64>>>, f64)> {
+) -> PyResult<(Vec<Indices<'py>>, f64)> {
     let py = x.py();
     let Banded { measure, window } = Banded::new(&settings)?;
     let x = x.as_array();
     let y = y.as_array();
     let found = run.call(py, |context| crate::alignment(x, y, measure, window, context))?;
-    let as_array = |path| Array2::<usize>::from(path).mapv(|step| step as i64).into_pyarray(py);
+    let as_array = |path| as_indices(py, &Array2::from(path));
     Ok((found.paths.into_iter().map(as_array).collect(), found.cost))
 }

@@ -17,7 +17,7 @@ use pyo3::prelude::*;
 #[pymodule]
 mod _core {
     #[pymodule_export]
-    use super::distances::{alignment, distance, pairwise_distances};
+    use super::distances::{alignment, distance, nearest, pairwise_distances};
     #[pymodule_export]
     use super::files::{
         class_names, gaps, looks_like_classes, names_a_target, names_an_id, parse, unpadded_lengths,
