@@ -40,14 +40,15 @@ def table_width(X: Any) -> int | None:
     """The number of columns, if `X` has two dimensions."""
     if is_list(X):
         widths = {len(row) for row in X}
-        has_flat_rows = len(widths) == 1 and 0 not in widths and _is_cell(next(iter(X[0])))
+        has_flat_rows = len(widths) == 1 and 0 not in widths and _is_flat(X[0])
         return widths.pop() if has_flat_rows else None
     shape = X.shape if hasattr(X, "shape") else np.asarray(X).shape
     return int(shape[1]) if len(shape) == 2 else None
 
 
-def _is_cell(value: Any) -> bool:
-    return not is_list(value) and getattr(value, "ndim", 0) == 0
+def _is_flat(row: Any) -> bool:
+    first = row[0] if is_list(row) else np.asarray(row)[0]
+    return not is_list(first) and np.ndim(first) == 0
 
 
 def check_order(table: Any, fitted_names: list[str]) -> None:
