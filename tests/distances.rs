@@ -8,8 +8,11 @@ use common::{generator, noise};
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 use sprocket_ts::error::Message;
-use sprocket_ts::ndarray::{Array2, ArrayView1, ArrayView2, array, s};
-use sprocket_ts::{Context, Error, Float, Metric, SimdLevel, Window, distance, pairwise_distances};
+use sprocket_ts::ndarray::{Array2, ArrayView1, ArrayView2, Axis, array, s};
+use sprocket_ts::{
+    Channels, Context, Error, Float, Measure, Metric, SimdLevel, Window, distance, nearest,
+    pairwise_distances,
+};
 
 /// One case, as (channels, length).
 type Series = Array2<f64>;
@@ -362,4 +365,33 @@ fn an_error_names_the_parameter_at_fault() {
     assert_eq!(parameter(error(Metric::Msm { c: -1.0 }, Window::Full)), "c");
     assert_eq!(parameter(error(Metric::Dtw, Window::Share(f64::NAN))), "window");
     assert_eq!(parameter(Metric::named("msm", [("nu", 1.0)]).unwrap_err()), "nu");
+}
+
+/// Whether by ceilings or by lower bounds, the neighbours are those of the whole matrix.
+#[test]
+fn neighbours_are_exact_at_every_level() {
+    let mut random = generator(9);
+    let mut cases: Vec<Series> = (0..48).map(|_| noise((2, 64), &mut random)).collect();
+    for case in &mut cases {
+        case.accumulate_axis_inplace(Axis(1), |&before, point| *point += before);
+    }
+    let cases = views(&cases);
+    let (queries, candidates) = cases.split_at(8);
+    let mut measures = Metric::ALL.map(Measure::from).to_vec();
+    measures.push(Measure { metric: Metric::Dtw, channels: Channels::Dependent });
+    for level in SimdLevel::available() {
+        let context = Context::new(2).with_simd(level);
+        for &measure in &measures {
+            for window in [Window::Full, Window::Steps(5)] {
+                let matrix =
+                    pairwise_distances(queries, Some(candidates), measure, window, &context).unwrap();
+                let found = nearest(queries, candidates, 2, measure, window, &context).unwrap();
+                for (row, distances) in matrix.outer_iter().zip(found.distances.outer_iter()) {
+                    let mut sorted = row.to_vec();
+                    sorted.sort_by(f64::total_cmp);
+                    assert_eq!(distances.to_vec(), sorted[..2], "{measure:?} {window:?} {}", level.name());
+                }
+            }
+        }
+    }
 }

@@ -162,7 +162,7 @@ def test_neighbours_are_the_least_of_the_whole_matrix(metric, shape):
     X = list(np.sign(X[np.arange(70) % 20]) if shape == "tied" else X)
     if shape == "ragged" and metric != "euclidean":
         X = [x[:, : 84 + case % 7] for case, x in enumerate(X)]
-    for training, window, count in [(50, None, 1), (20, None, 4), (45, 0.3, 2)]:
+    for training, window, count in [(50, None, 1), (20, None, 4), (45, 0.5, 2), (50, 0.1, 1), (50, 4, 3)]:
         model = NearestNeighborClassifier(metric, window, channels=channels)
         model.fit(X[:training], np.arange(training) % 2)
         matrix = pairwise_distances(X[training:], X[:training], metric, window, channels=channels)

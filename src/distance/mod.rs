@@ -7,6 +7,7 @@
 mod alignment;
 mod arithmetic;
 mod band;
+mod bounded;
 mod cases;
 mod edit;
 mod euclidean;

@@ -92,6 +92,11 @@ impl<'a, T: Float> Tile<'a, T> {
         Ok(())
     }
 
+    /// The distances from the first row to the first block of columns.
+    pub(super) fn first_distances(&self) -> &[T; MAX_LANES] {
+        &self.distances[0]
+    }
+
     #[inline(always)]
     pub(super) fn is_finite(&self) -> bool {
         all_finite(self.distances.as_flattened())
@@ -182,7 +187,7 @@ fn differ_under_warping<T: Float>(
 ) -> Result<bool> {
     let mut tile = Tile::new(unweighted, window, std::slice::from_ref(x), std::slice::from_ref(y));
     dispatch!(level, simd => tile.fill_elastic(simd, watch))?;
-    Ok(tile.distances[0][0] > T::default())
+    Ok(tile.first_distances()[0] > T::default())
 }
 
 /// The distance between two series, which are univariate unless it is the Euclidean one. WDTW's is still
