@@ -110,30 +110,37 @@ pub(super) struct Scalar;
 impl Arithmetic for Scalar {
     type Value = f64;
 
+    #[inline(always)]
     fn constant(self, value: f64) -> f64 {
         value
     }
 
+    #[inline(always)]
     fn add(self, a: f64, b: f64) -> f64 {
         a + b
     }
 
+    #[inline(always)]
     fn subtract(self, a: f64, b: f64) -> f64 {
         a - b
     }
 
+    #[inline(always)]
     fn multiply(self, a: f64, b: f64) -> f64 {
         a * b
     }
 
+    #[inline(always)]
     fn multiply_add(self, a: f64, b: f64, c: f64) -> f64 {
         a * b + c
     }
 
+    #[inline(always)]
     fn min(self, a: f64, b: f64) -> f64 {
-        a.min(b)
+        if a < b { a } else { b }
     }
 
+    #[inline(always)]
     fn abs(self, a: f64) -> f64 {
         a.abs()
     }

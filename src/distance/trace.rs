@@ -1,7 +1,7 @@
 //! The way into each cell of a band, from which the cheapest path is read backwards.
 
 use super::Window;
-use super::arithmetic::Scalar;
+use super::arithmetic::{Arithmetic, Scalar};
 use super::rule::{Cell, Outcome, Rule};
 use super::window::Reach;
 
@@ -22,7 +22,7 @@ pub(super) struct Trace {
     reach: Reach,
     /// The gap of column j, at j - 1.
     y_gaps: Vec<f64>,
-    /// The rule's weight of each warp.
+    /// The rule's weight on each diagonal, from the lowest.
     weights: Vec<f64>,
     /// The last two rows, by column.
     previous: Vec<Outcome<f64>>,
@@ -49,6 +49,7 @@ impl Trace {
     }
 
     /// Takes row `i`, whose cells `kept` gives by column. The rows come in order, from row 0.
+    #[inline(always)]
     pub(super) fn take_row<R: Rule>(&mut self, rule: R, i: usize, kept: impl Fn(usize) -> Outcome<f64>) {
         std::mem::swap(&mut self.previous, &mut self.current);
         let first = i.saturating_sub(self.reach.below);
@@ -70,31 +71,47 @@ impl Trace {
         self.y_gaps = (1..=self.y.len()).map(|j| gap_at(rule, &self.y, j)).collect();
         let longer = self.x.len().max(self.y.len()) as f64;
         let scale = rule.weight_scale(self.x.len(), self.y.len());
-        let warps = 0..=self.reach.below.max(self.reach.above);
+        let warps = (1..=self.reach.below).rev().chain(0..=self.reach.above);
         self.weights = warps.map(|warp| rule.weight(warp as f64, longer, scale).min(f64::MAX)).collect();
     }
 
     /// A rule cannot say which neighbour it took, so it is shown each one alone.
+    #[inline(always)]
     fn add_ways<R: Rule>(&mut self, rule: R, i: usize, first: usize, last: usize) {
         let x = self.x[i - 1];
         let x_gap = gap_at(rule, &self.x, i);
-        let closed = f64::INFINITY;
-        self.row_starts.push(self.ways.len());
-        self.ways.extend((first..last + 1).map(|j| {
-            let y = self.y[j - 1];
-            let y_gap = self.y_gaps[j - 1];
-            let weight = self.weights[i.abs_diff(j)];
+        let start = self.ways.len();
+        let count = last + 1 - first;
+        self.row_starts.push(start);
+        self.ways.resize(start + count, Way::Diagonal);
+
+        // Slices of exactly `count` columns need no bounds checks, so the loop is vectorised.
+        let ways = &mut self.ways[start..][..count];
+        let ys = &self.y[first - 1..][..count];
+        let y_gaps = &self.y_gaps[first - 1..][..count];
+        let weights = &self.weights[first + self.reach.below - i..][..count];
+        let diagonals = &self.previous[first - 1..][..count];
+        let ups = &self.previous[first..][..count];
+        let lefts = &self.current[first - 1..][..count];
+        for column in 0..count {
             // Followers cost the same from each neighbour.
-            let cost = |diagonal, up, left| {
-                rule.cell(Scalar, Cell { x, y, x_gap, y_gap, weight, followers: 0.0, diagonal, up, left })
-                    .cost
+            let closed = Cell {
+                x,
+                y: ys[column],
+                x_gap,
+                y_gap: y_gaps[column],
+                weight: weights[column],
+                followers: 0.0,
+                diagonal: f64::INFINITY,
+                up: f64::INFINITY,
+                left: f64::INFINITY,
             };
-            let by_diagonal = cost(self.previous[j - 1].carry, closed, closed);
-            let by_up = cost(closed, self.previous[j].cost, closed);
-            let by_left = cost(closed, closed, self.current[j - 1].cost);
+            let by_diagonal = rule.cell(Scalar, Cell { diagonal: diagonals[column].carry, ..closed }).cost;
+            let by_up = rule.cell(Scalar, Cell { up: ups[column].cost, ..closed }).cost;
+            let by_left = rule.cell(Scalar, Cell { left: lefts[column].cost, ..closed }).cost;
             let aside = if by_up <= by_left { Way::Up } else { Way::Left };
-            if by_diagonal <= by_up.min(by_left) { Way::Diagonal } else { aside }
-        }));
+            ways[column] = if by_diagonal <= Scalar.min(by_up, by_left) { Way::Diagonal } else { aside };
+        }
     }
 
     /// The cheapest path, with points counted from 0. Points that ERP skips at the start pair with the first.

@@ -172,7 +172,11 @@ impl<S: Simd, T: Float> Walker<S, T> {
         for row in 0..=x.len() {
             distances = self.fill(rule, x, y, row.saturating_sub(1)..row);
             if let Some(trace) = &mut self.trace {
-                trace.take_row(rule, row, |column| self.table.kept::<R>(column));
+                let table = &self.table;
+                self.simd.vectorize(
+                    #[inline(always)]
+                    || trace.take_row(rule, row, |column| table.kept::<R>(column)),
+                );
             }
             if (row + 1) % rows_per_stage == 0 {
                 watch.check()?;
