@@ -57,6 +57,7 @@ impl<'a, T: Float> Tile<'a, T> {
         let longest_row = rows[rows.len() - 1].length;
         let mut x = vec![T::Lanes::<S>::splat(simd, T::default()); longest_row];
         let mut y = Vec::new();
+        let has_ceilings = rows[0].ceiling.or(self.columns[0].ceiling).is_some();
         let is_dependent = self.measure.channels == Channels::Dependent;
         for (group_number, group) in self.columns.chunks(lanes).enumerate() {
             let first_column = group_number * lanes;
@@ -80,7 +81,9 @@ impl<'a, T: Float> Tile<'a, T> {
                     if is_dependent {
                         walker.followers().set_x(row);
                     }
-                    walker.limit = limits(simd, row, group, &totals[place_in_block..]);
+                    if has_ceilings {
+                        walker.limit = limits(simd, row, group, &totals[place_in_block..]);
+                    }
                     let found = walker.walk(&x[..row.length], &y, &lengths[..group.len()], watch)?;
                     let found = &found.as_slice()[..group.len()];
                     for (total, &distance) in totals[place_in_block..].iter_mut().zip(found) {

@@ -134,11 +134,12 @@ impl<S: Simd, T: Float> Walker<S, T> {
         if self.trace.is_some() {
             return self.follow_by_rows(rule, x, y, watch);
         }
-        let mut limit = self.limit;
-        if limit.is_none() && self.table.band.radius > 0 && width >= WIDE {
-            limit = Some(self.scout(rule, x, y, lengths, watch)?);
+        if let Some(limit) = self.limit {
+            self.table.ceiling = Some(Self::as_ceilings::<R>(limit, lengths.len()));
+        } else if self.table.band.radius > 0 && width >= WIDE {
+            let scouted = self.scout(rule, x, y, lengths, watch)?;
+            self.table.ceiling = Some(Self::as_ceilings::<R>(scouted, lengths.len()));
         }
-        self.table.ceiling = limit.map(|distances| Self::as_ceilings::<R>(distances, lengths.len()));
         let row_cells = width + 1;
         let mut rows_done = 0;
         while (x.len() - rows_done).saturating_mul(row_cells) > STAGE_CELLS {
@@ -209,6 +210,7 @@ impl<S: Simd, T: Float> Walker<S, T> {
     }
 
     /// Each lane's distance in a band of radius 0, which its true one does not exceed.
+    #[inline(never)]
     fn scout<R: Rule>(
         &mut self,
         rule: R,
@@ -226,6 +228,7 @@ impl<S: Simd, T: Float> Walker<S, T> {
     }
 
     /// The costs that these distances have in the table.
+    #[inline(never)]
     fn as_ceilings<R: Rule>(distances: T::Lanes<S>, used_lanes: usize) -> T::Lanes<S> {
         let mut ceilings = distances;
         let (used, unused) = ceilings.as_mut_slice().split_at_mut(used_lanes);
