@@ -215,6 +215,10 @@ def test_timestamps(reading):
             "0.5,0.1,0.7,1\n0.2,0.3,0.4,2\n0.9,0.8,0.6,1",
             'line 1: .*the last looks like classes.*label="last"',
         ),
+        (
+            "".join(f"{500 + 7 * row},{3 * row},{row * row},{row % 2}\n" for row in range(9)),
+            "last looks like classes",
+        ),
         ("@timeStamps true\n@data\n(2,1),(1,1)", "line 3: .*earlier"),
         ("@timeStamps true\n@data\n(1,1),(2,1):(1,1),(3,1)", "line 3: channel 1 has other times"),
         (ARFF.replace("3,4,1", "3,1"), "line 9: this case has 4 values"),

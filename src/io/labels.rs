@@ -59,7 +59,7 @@ pub(crate) fn names_an_id(name: &str) -> bool {
     name.ends_with("ID") || name.ends_with("Id") || LAST_WORDS.contains(&last_word.to_lowercase().as_str())
 }
 
-fn count_distinct(values: &[f64]) -> usize {
+pub(super) fn count_distinct(values: &[f64]) -> usize {
     let present = values.iter().filter(|value| !value.is_nan());
     // Adding 0 turns -0 into 0.
     present.map(|value| (value + 0.0).to_bits()).collect::<HashSet<_>>().len()

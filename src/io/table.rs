@@ -2,7 +2,7 @@
 
 use super::builder::Builder;
 use super::dataset::Dataset;
-use super::labels::looks_like_classes;
+use super::labels::{count_distinct, looks_like_classes};
 use super::text::{HOW_TO_WRITE_A_GAP, Line, number_or_gap, require, shown, split_first, unquoted};
 use crate::Result;
 use crate::error::{Message, Remedy, bad_parameter};
@@ -257,11 +257,21 @@ impl<'a> Table<'a> {
         Ok(())
     }
 
-    fn ends_with_classes(&self) -> bool {
+    /// Whether the last column looks like classes, and the first like a step: fractions, or many whole numbers.
+    fn has_label_last(&self) -> bool {
         let width = self.width.expect("a row has been read");
         let column =
             |step: usize| self.builder.values[step..].iter().step_by(width).copied().collect::<Vec<_>>();
-        looks_like_classes(&column(self.used_width - 1), &column((self.used_width - 1) / 2))
+        let middle = column((self.used_width - 1) / 2);
+        let last = column(self.used_width - 1);
+        if !looks_like_classes(&last, &middle) {
+            return false;
+        }
+        let first: Vec<f64> = self.builder.labels.iter().filter_map(|label| label.parse().ok()).collect();
+        let is_whole_step = middle.iter().all(|value| value.is_nan() || value.fract() == 0.0)
+            && !looks_like_classes(&first, &middle)
+            && count_distinct(&first) > 2 * count_distinct(&last);
+        is_whole_step || !self.builder.targets.is_empty()
     }
 
     fn finish(mut self, first: Line) -> Result<Dataset> {
@@ -270,9 +280,9 @@ impl<'a> Table<'a> {
             return Err(first.locate(Message::new(problem).remedy(Remedy::OtherTable)));
         }
         self.interpret_labels()?;
-        if !self.builder.targets.is_empty() && self.ends_with_classes() {
-            let problem = "the first column holds fractions and the last looks like classes, but the label of \
-                           this format comes first";
+        if self.has_label_last() {
+            let problem = "the first column looks like a step and the last looks like classes, but the label \
+                           of this format comes first";
             return Err(first.locate(Message::new(problem).remedy(Remedy::LabelLast)));
         }
         let mut dataset = self.builder.finish(first)?;
