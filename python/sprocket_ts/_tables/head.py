@@ -184,9 +184,12 @@ def _is_axis(numbers: list[str], decimal: str, has_word: bool, has_name: bool) -
     if len(numbers) < (_LEAST_AXIS_BESIDE_A_WORD if has_word else _LEAST_AXIS):
         return False
     try:
-        steps = np.diff([float(number.replace(decimal, ".")) for number in numbers])
+        values = [float(number.replace(decimal, ".")) for number in numbers]
     except ValueError:
         return False
+    if not np.isfinite(values).all():
+        return False
+    steps = np.diff(values)
     are_even = (np.abs(steps - steps[0]) < 0.05 * abs(steps[0])).all()
     are_in_order = (steps > 0).all() or (steps < 0).all()
     return bool(are_even or (has_name and are_in_order))
