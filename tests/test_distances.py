@@ -184,3 +184,9 @@ def test_neighbours_and_their_votes_match_scikit_learn(weights):
         assert_allclose(ours.kneighbors(query, 3), theirs.kneighbors(query, 3), rtol=1e-5)
     with pytest.raises(ValueError, match="from 1 to the 39 cases"):
         ours.kneighbors(n_neighbors=40)
+
+
+def test_a_training_case_is_not_its_own_neighbour():
+    X = [np.arange(3.0), np.arange(3.0), np.arange(3.0), np.arange(5.0)]
+    model = NearestNeighborClassifier().fit(X, [0, 1, 0, 1])
+    assert model.kneighbors(return_distance=False).tolist() == [[1], [0], [0], [0]]

@@ -13,7 +13,7 @@ from ._defaults import MAX_MEMORY
 from ._distances import INDEPENDENT, distance, nearest, pairwise_distances
 from ._docstrings import documented
 from ._errors import InputError, bad_parameter, cases_from
-from ._input import Array, CaseList, Series, as_series, count_cases, for_model, slice_cases
+from ._input import Array, Packed, Series, as_series, count_cases, for_model, slice_cases
 from ._models import Classifier
 from ._named import NamedModel
 from ._released_trees import migrate
@@ -173,7 +173,7 @@ class NearestNeighborClassifier(ClassifierMixin, SeriesEstimator):  # type: igno
         count = self.n_neighbors if n_neighbors is None else n_neighbors
         _check_count(count, len(self._indices) - (X is None))
         if X is None:
-            distances, indices = _without_self(*self._neighbors(self._training_cases(), count + 1))
+            distances, indices = _without_self(*self._neighbors(self._series, count + 1))
         else:
             distances, indices = self._neighbors(X, count)
         return (distances, indices) if return_distance else indices
@@ -210,7 +210,7 @@ class NearestNeighborClassifier(ClassifierMixin, SeriesEstimator):  # type: igno
                     tell_progress(stop, cases)
         return np.concatenate(results)
 
-    def _compare(self, X: Any, compare: Callable[[Series], Array]) -> Array:
+    def _compare(self, X: Any, compare: Callable[[Packed], Array]) -> Array:
         """`compare` of the cases of `X`, once their gaps are filled."""
         is_table = getattr(X, "ndim", None) == 2 and not has_two_levels(X)
 
@@ -221,7 +221,7 @@ class NearestNeighborClassifier(ClassifierMixin, SeriesEstimator):  # type: igno
 
         return self._in_chunks(X, compute)
 
-    def _filled(self, series: Series) -> Series:
+    def _filled(self, series: Series) -> Packed:
         cases, _ = _core.fill_gaps(series, self._any_length, ONE_THREAD)
         channels = len(cases[0])
         if channels != self.n_channels_:
@@ -229,13 +229,10 @@ class NearestNeighborClassifier(ClassifierMixin, SeriesEstimator):  # type: igno
             raise InputError(problem, remedy="add_case_axis")
         return as_series(cases)
 
-    def _training_cases(self) -> Any:
-        return self._series.cases if isinstance(self._series, CaseList) else self._series
-
     def _neighbors(self, X: Any, count: int) -> tuple[Array, Array]:
         settings = (self.metric, dict(self.metric_params or {}), self.window, self.channels)
 
-        def search(series: Series) -> Array:
+        def search(series: Packed) -> Array:
             return np.stack(nearest(series, self._series, count, settings, self.n_jobs), axis=1)
 
         found = self._compare(X, search)
@@ -248,7 +245,7 @@ class NearestNeighborClassifier(ClassifierMixin, SeriesEstimator):  # type: igno
         least = distances[:, :1]
         return np.asarray(np.divide(least, distances, out=np.ones_like(distances), where=distances > 0))
 
-    def _nearest_of_each_class(self, series: Series) -> Array:
+    def _nearest_of_each_class(self, series: Packed) -> Array:
         parameters = self.metric_params or {}
         distances = pairwise_distances(
             series, self._series, self.metric, self.window, self.n_jobs, channels=self.channels, **parameters

@@ -7,7 +7,7 @@ import numpy as np
 from . import _core
 from ._defaults import METRIC
 from ._errors import InputError
-from ._input import Array, Series, as_case, as_series, dtype_of, with_dtype
+from ._input import Array, Packed, as_case, as_series, dtype_of, with_dtype
 from ._runtime import quiet_run
 from ._tables.panel import as_cases
 
@@ -115,7 +115,7 @@ def pairwise_distances(
 
 
 def nearest(
-    series: Series, candidates: Series, count: int, settings: Any, n_jobs: int | None
+    series: Packed, candidates: Packed, count: int, settings: Any, n_jobs: int | None
 ) -> tuple[Array, Array]:
     """The indices and the distances of each series' `count` nearest `candidates`, the nearest first."""
     single = _are_single(series, candidates)
@@ -126,5 +126,5 @@ def nearest(
     )
 
 
-def _are_single(first: Series, second: Series) -> bool:
+def _are_single(first: Packed, second: Packed) -> bool:
     return bool(dtype_of(first) == _SINGLE and dtype_of(second) == _SINGLE)
