@@ -259,7 +259,7 @@ impl<'a> Table<'a> {
 
     /// Whether the last column looks like classes, and the first like a step: fractions, or many whole numbers.
     fn has_label_last(&self) -> bool {
-        let width = self.width.expect("a row has been read");
+        let Some(width) = self.width else { return false };
         let column =
             |step: usize| self.builder.values[step..].iter().step_by(width).copied().collect::<Vec<_>>();
         let middle = column((self.used_width - 1) / 2);
