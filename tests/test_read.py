@@ -217,7 +217,7 @@ def test_timestamps(reading):
         ),
         (
             "".join(f"{500 + 7 * row},{3 * row},{row * row},{row % 2}\n" for row in range(9)),
-            "last looks like classes",
+            "line 1: .*the last looks like classes",
         ),
         ("@timeStamps true\n@data\n(2,1),(1,1)", "line 3: .*earlier"),
         ("@timeStamps true\n@data\n(1,1),(2,1):(1,1),(3,1)", "line 3: channel 1 has other times"),
