@@ -7,7 +7,7 @@ use ndarray::ArrayView2;
 
 use super::cases::{Case, Cases, Shape};
 use super::trace::Trace;
-use super::{Channels, Measure, Metric, Walker, Window, pairwise_distances};
+use super::{Channels, Goal, Measure, Metric, Pairs, Walker, Window, pairwise_distances};
 use crate::error::{bad_parameter, ensure};
 use crate::parallel::Watch;
 use crate::{Context, Result};
@@ -94,11 +94,12 @@ impl Pair<'_> {
             walker.followers().set_x(self.x);
             walker.followers().set_y(slice::from_ref(self.y));
         }
-        walker.trace = Some(Box::new(Trace::new(x.to_vec(), y.to_vec(), self.window)));
+        let mut trace = Trace::new(x.to_vec(), y.to_vec(), self.window);
         let in_lanes = |series: &[f64]| -> Vec<S::f64s> {
             series.iter().map(|&point| S::f64s::splat(simd, point)).collect()
         };
-        walker.walk(&in_lanes(x), &in_lanes(y), &[y.len()], watch)?;
-        Ok(walker.trace.expect("it was just set").path())
+        let pairs = Pairs { x: &in_lanes(x), y: &in_lanes(y), lengths: &[y.len()] };
+        walker.walk(pairs, Goal::Path(&mut trace), watch)?;
+        Ok(trace.path())
     }
 }

@@ -32,5 +32,5 @@ pub use metric::Metric;
 pub use nearest::{Neighbours, nearest};
 pub use pair::distance;
 pub use pairwise::pairwise_distances;
-pub(crate) use walker::Walker;
+pub(crate) use walker::{Goal, Pairs, Walker};
 pub use window::Window;

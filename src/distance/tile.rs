@@ -8,7 +8,7 @@ use ndarray::ArrayViewMut2;
 use super::cases::Case;
 use super::euclidean::squares;
 use super::scale::WeightScale;
-use super::{Channels, Measure, Metric, Walker, Window};
+use super::{Channels, Goal, Measure, Metric, Pairs, Walker, Window};
 use crate::Result;
 use crate::error::ensure;
 use crate::parallel::Watch;
@@ -57,7 +57,6 @@ impl<'a, T: Float> Tile<'a, T> {
         let longest_row = rows[rows.len() - 1].length;
         let mut x = vec![T::Lanes::<S>::splat(simd, T::default()); longest_row];
         let mut y = Vec::new();
-        let has_ceilings = rows[0].ceiling.or(self.columns[0].ceiling).is_some();
         let is_dependent = self.measure.channels == Channels::Dependent;
         for (group_number, group) in self.columns.chunks(lanes).enumerate() {
             let first_column = group_number * lanes;
@@ -81,10 +80,9 @@ impl<'a, T: Float> Tile<'a, T> {
                     if is_dependent {
                         walker.followers().set_x(row);
                     }
-                    if has_ceilings {
-                        walker.limit = limits(simd, row, group, &totals[place_in_block..]);
-                    }
-                    let found = walker.walk(&x[..row.length], &y, &lengths[..group.len()], watch)?;
+                    let pairs = Pairs { x: &x[..row.length], y: &y, lengths: &lengths[..group.len()] };
+                    let goal = goal(simd, row, group, &totals[place_in_block..]);
+                    let found = walker.walk(pairs, goal, watch)?;
                     let found = &found.as_slice()[..group.len()];
                     for (total, &distance) in totals[place_in_block..].iter_mut().zip(found) {
                         *total += distance;
@@ -141,20 +139,20 @@ impl<'a, T: Float> Tile<'a, T> {
     }
 }
 
-/// What each lane's pair may add to its total before it passes a ceiling, if its row or its column has one.
+/// If a row or its columns have ceilings, each pair is walked only until its total would pass its own.
 #[inline(always)]
-fn limits<S: Simd, T: Float>(
+fn goal<S: Simd, T: Float>(
     simd: S,
     row: &Case<T>,
     columns: &[Case<T>],
     totals: &[T],
-) -> Option<T::Lanes<S>> {
+) -> Goal<'static, T::Lanes<S>> {
     let mut limits = T::Lanes::<S>::splat(simd, T::default());
     for (lane, column) in columns.iter().enumerate() {
-        let ceiling = row.ceiling.or(column.ceiling)?;
+        let Some(ceiling) = row.ceiling.or(column.ceiling) else { return Goal::Distances };
         limits[lane] = T::from_f64(ceiling - totals[lane].into());
     }
-    Some(limits)
+    Goal::DistancesUpTo(limits)
 }
 
 /// The WDTW distance from `x` to `y`, whose rescaled walk gave `scaled`.
@@ -207,7 +205,8 @@ pub(super) fn one_pair<S: Simd, T: Float>(simd: S, metric: Metric, window: Windo
     broadcast(simd, x, x_lanes);
     broadcast(simd, y, y_lanes);
     let mut walker = Walker::<S, T>::new(simd, metric, window).rescaled();
-    let distances = walker.walk(x_lanes, y_lanes, &[y.len()], Watch::NEVER);
+    let pairs = Pairs { x: x_lanes, y: y_lanes, lengths: &[y.len()] };
+    let distances = walker.walk(pairs, Goal::Distances, Watch::NEVER);
     distances.expect("nothing can cancel it")[0]
 }
 

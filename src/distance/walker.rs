@@ -38,6 +38,24 @@ const STAGE_CELLS: usize = 2_000_000;
 /// A stage's rows are a multiple of this, which the table's strips all divide.
 const STAGE_ROWS: usize = 12;
 
+/// A pair of series in each of the first `lengths.len()` lanes.
+#[derive(Clone, Copy)]
+pub(crate) struct Pairs<'a, V> {
+    pub x: &'a [V],
+    pub y: &'a [V],
+    /// Where each lane of y ends.
+    pub lengths: &'a [usize],
+}
+
+/// What a walk is for.
+pub(crate) enum Goal<'a, V> {
+    Distances,
+    /// A distance above its lane's limit is given only as some larger number.
+    DistancesUpTo(V),
+    /// The trace is shown each row of the first lane's table.
+    Path(&'a mut Trace),
+}
+
 /// Computes one elastic distance for a pair of series in each lane, reusing its buffers between calls.
 pub(crate) struct Walker<S: Simd, T: Float> {
     simd: S,
@@ -46,10 +64,6 @@ pub(crate) struct Walker<S: Simd, T: Float> {
     table: Table<S, T>,
     /// Walks the diagonal of a wide band.
     scout: Option<Box<Self>>,
-    /// If there is one, a lane's distance above it is given only as some larger number.
-    pub(super) limit: Option<T::Lanes<S>>,
-    /// If there is one, it is shown each row of the first lane's table.
-    pub(super) trace: Option<Box<Trace>>,
     /// The cells walked since the watch was last checked, in this table and earlier ones.
     unwatched_cells: usize,
 }
@@ -63,8 +77,6 @@ impl<S: Simd, T: Float> Walker<S, T> {
             rescaled: false,
             table: Table::new(simd, window),
             scout: None,
-            limit: None,
-            trace: None,
             unwatched_cells: 0,
         }
     }
@@ -82,23 +94,22 @@ impl<S: Simd, T: Float> Walker<S, T> {
         &mut self.table.followers
     }
 
-    /// The distance from x to y in each of the first `lengths.len()` lanes. Lane l of y ends at `lengths[l]`.
+    /// Each pair's distance.
     #[inline(never)]
     pub(crate) fn walk(
         &mut self,
-        x: &[T::Lanes<S>],
-        y: &[T::Lanes<S>],
-        lengths: &[usize],
+        pairs: Pairs<T::Lanes<S>>,
+        goal: Goal<T::Lanes<S>>,
         watch: Watch,
     ) -> Result<T::Lanes<S>, Cancelled> {
         match self.metric {
             Metric::Euclidean => unreachable!("the Euclidean distance needs no alignment"),
-            Metric::Dtw => self.warp(Dtw, x, y, lengths, watch),
-            Metric::Wdtw { g } => self.warp(Wdtw { g, rescaled: self.rescaled }, x, y, lengths, watch),
-            Metric::Adtw { warp_penalty } => self.warp(Adtw { warp_penalty }, x, y, lengths, watch),
-            Metric::Erp { g } => self.follow(Erp { g }, x, y, lengths, watch),
-            Metric::Twe { nu, lmbda } => self.follow(Twe { nu, lmbda }, x, y, lengths, watch),
-            Metric::Msm { c } => self.follow(Msm { c }, x, y, lengths, watch),
+            Metric::Dtw => self.warp(Dtw, pairs, goal, watch),
+            Metric::Wdtw { g } => self.warp(Wdtw { g, rescaled: self.rescaled }, pairs, goal, watch),
+            Metric::Adtw { warp_penalty } => self.warp(Adtw { warp_penalty }, pairs, goal, watch),
+            Metric::Erp { g } => self.follow(Erp { g }, pairs, goal, watch),
+            Metric::Twe { nu, lmbda } => self.follow(Twe { nu, lmbda }, pairs, goal, watch),
+            Metric::Msm { c } => self.follow(Msm { c }, pairs, goal, watch),
         }
     }
 
@@ -107,15 +118,14 @@ impl<S: Simd, T: Float> Walker<S, T> {
     fn warp<R: Rule>(
         &mut self,
         rule: R,
-        x: &[T::Lanes<S>],
-        y: &[T::Lanes<S>],
-        lengths: &[usize],
+        pairs: Pairs<T::Lanes<S>>,
+        goal: Goal<T::Lanes<S>>,
         watch: Watch,
     ) -> Result<T::Lanes<S>, Cancelled> {
         if self.table.followers.is_empty() {
-            self.follow(rule, x, y, lengths, watch)
+            self.follow(rule, pairs, goal, watch)
         } else {
-            self.follow(Leading(rule), x, y, lengths, watch)
+            self.follow(Leading(rule), pairs, goal, watch)
         }
     }
 
@@ -123,22 +133,23 @@ impl<S: Simd, T: Float> Walker<S, T> {
     fn follow<R: Rule>(
         &mut self,
         rule: R,
-        x: &[T::Lanes<S>],
-        y: &[T::Lanes<S>],
-        lengths: &[usize],
+        pairs: Pairs<T::Lanes<S>>,
+        goal: Goal<T::Lanes<S>>,
         watch: Watch,
     ) -> Result<T::Lanes<S>, Cancelled> {
+        let Pairs { x, y, lengths } = pairs;
         self.table.band.fit(self.simd, rule, x.len(), lengths);
         let width = self.table.band.last_diagonal().min(y.len());
+        let is_wide = self.table.band.radius > 0 && width >= WIDE;
         self.table.ceiling = None;
-        if self.trace.is_some() {
-            return self.follow_by_rows(rule, x, y, watch);
-        }
-        if let Some(limit) = self.limit {
-            self.table.ceiling = Some(Self::as_ceilings::<R>(limit, lengths.len()));
-        } else if self.table.band.radius > 0 && width >= WIDE {
-            let scouted = self.scout(rule, x, y, lengths, watch)?;
-            self.table.ceiling = Some(Self::as_ceilings::<R>(scouted, lengths.len()));
+        let limits = match goal {
+            Goal::Path(trace) => return self.follow_by_rows(rule, pairs, trace, watch),
+            Goal::DistancesUpTo(limits) => Some(limits),
+            Goal::Distances if is_wide => Some(self.scout(rule, pairs, watch)?),
+            Goal::Distances => None,
+        };
+        if let Some(limits) = limits {
+            self.table.ceiling = Some(Self::as_ceilings::<R>(limits, lengths.len()));
         }
         let row_cells = width + 1;
         let mut rows_done = 0;
@@ -164,21 +175,20 @@ impl<S: Simd, T: Float> Walker<S, T> {
     fn follow_by_rows<R: Rule>(
         &mut self,
         rule: R,
-        x: &[T::Lanes<S>],
-        y: &[T::Lanes<S>],
+        pairs: Pairs<T::Lanes<S>>,
+        trace: &mut Trace,
         watch: Watch,
     ) -> Result<T::Lanes<S>, Cancelled> {
+        let Pairs { x, y, .. } = pairs;
         let rows_per_stage = STAGE_CELLS.div_ceil(self.table.band.last_diagonal() + 1);
         let mut distances = x[0];
         for row in 0..=x.len() {
             distances = self.fill(rule, x, y, row.saturating_sub(1)..row);
-            if let Some(trace) = &mut self.trace {
-                let table = &self.table;
-                self.simd.vectorize(
-                    #[inline(always)]
-                    || trace.take_row(rule, row, |column| table.kept::<R>(column)),
-                );
-            }
+            let table = &self.table;
+            self.simd.vectorize(
+                #[inline(always)]
+                || trace.take_row(rule, row, |column| table.kept::<R>(column)),
+            );
             if (row + 1) % rows_per_stage == 0 {
                 watch.check()?;
             }
@@ -214,15 +224,13 @@ impl<S: Simd, T: Float> Walker<S, T> {
     fn scout<R: Rule>(
         &mut self,
         rule: R,
-        x: &[T::Lanes<S>],
-        y: &[T::Lanes<S>],
-        lengths: &[usize],
+        pairs: Pairs<T::Lanes<S>>,
         watch: Watch,
     ) -> Result<T::Lanes<S>, Cancelled> {
         let new_scout = || Box::new(Self::new(self.simd, self.metric, Window::Steps(0)));
         let scout = self.scout.get_or_insert_with(new_scout);
         std::mem::swap(&mut scout.table.followers, &mut self.table.followers);
-        let scouted = scout.follow(rule, x, y, lengths, watch);
+        let scouted = scout.follow(rule, pairs, Goal::Distances, watch);
         std::mem::swap(&mut scout.table.followers, &mut self.table.followers);
         scouted
     }

@@ -8,7 +8,7 @@ use fearless_simd::{Simd, prelude::*};
 
 use super::FittedSprocket;
 use super::activation::{activate, taps};
-use crate::distance::Walker;
+use crate::distance::{Goal, Pairs, Walker};
 use crate::parallel::ranges;
 use crate::series::Batch;
 use crate::simd::{MAX_LANES, transpose};
@@ -56,7 +56,8 @@ impl FittedSprocket {
                     let features = job.row(case);
                     for (prototype, of_prototype) in block.clone().zip(of_prototypes.chunks_exact(size)) {
                         let lengths = &lengths[..lanes.len()];
-                        let walked = walker.walk(&of_prototype[..length], &of_case[..length], lengths, watch);
+                        let pairs = Pairs { x: &of_prototype[..length], y: &of_case[..length], lengths };
+                        let walked = walker.walk(pairs, Goal::Distances, watch);
                         let Ok(distances) = walked else { return };
                         for (lane, distance) in lanes.iter().zip(distances.as_slice()) {
                             let column = (lane.kernel - part.kernels.start) * count + prototype;
