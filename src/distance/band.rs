@@ -3,12 +3,13 @@
 use fearless_simd::{Simd, prelude::*};
 
 use super::Window;
+use super::lanes::Lanes;
 use super::rule::Rule;
 use super::scale::WeightScale;
-use crate::simd::{Float, MAX_LANES, splat};
+use crate::simd::MAX_LANES;
 
 /// The union of the lanes' bands. Cell (i, j) is on diagonal number j - i + `below`.
-pub(super) struct Band<S: Simd, T: Float> {
+pub(super) struct Band<V> {
     window: Window,
     /// The length of x that the band was made for.
     x_length: usize,
@@ -24,10 +25,10 @@ pub(super) struct Band<S: Simd, T: Float> {
     /// The most that j may exceed i.
     pub above: usize,
     /// The rule's weight on each diagonal, if it has weights.
-    pub weights: Vec<T::Lanes<S>>,
+    pub weights: Vec<V>,
     /// For each diagonal, 0 in the lanes whose own band holds it and infinity in the others. Empty when the
     /// lanes need no fence.
-    pub fences: Vec<T::Lanes<S>>,
+    pub fences: Vec<V>,
 }
 
 /// All that a lane's weights depend on, besides the rule.
@@ -37,7 +38,7 @@ struct Weighting {
     scale: WeightScale,
 }
 
-impl<S: Simd, T: Float> Band<S, T> {
+impl<V> Band<V> {
     pub(super) fn new(window: Window) -> Self {
         Self {
             window,
@@ -65,15 +66,21 @@ impl<S: Simd, T: Float> Band<S, T> {
     }
 
     /// Makes the band for these lengths, unless it is that already. Every call must pass the same rule.
-    pub(super) fn fit<R: Rule>(&mut self, simd: S, rule: R, x_length: usize, y_lengths: &[usize]) {
+    pub(super) fn fit<S: Simd, R: Rule>(
+        &mut self,
+        math: impl Lanes<S, Value = V>,
+        rule: R,
+        x_length: usize,
+        y_lengths: &[usize],
+    ) where
+        V: SimdBase<S>,
+    {
         if self.x_length == x_length && self.y_lengths() == y_lengths {
             return;
         }
         self.set_lengths(x_length, y_lengths);
-        if R::WEIGHTS {
-            self.set_weights(simd, rule, y_lengths);
-        }
-        self.set_fences(simd, y_lengths);
+        self.set_weights(math, rule);
+        self.set_fences(math, y_lengths);
     }
 
     fn set_lengths(&mut self, x_length: usize, y_lengths: &[usize]) {
@@ -91,16 +98,24 @@ impl<S: Simd, T: Float> Band<S, T> {
         }
     }
 
-    fn set_weights<R: Rule>(&mut self, simd: S, rule: R, y_lengths: &[usize]) {
+    /// Weighs each diagonal, if the rule has weights. That must be done again when the units of `math` change.
+    #[inline(always)]
+    pub(super) fn set_weights<S: Simd, R: Rule>(&mut self, math: impl Lanes<S, Value = V>, rule: R)
+    where
+        V: SimdBase<S>,
+    {
+        if !R::WEIGHTS {
+            return;
+        }
         let mut weightings = [Weighting { longer: 0, scale: WeightScale::ONE }; MAX_LANES];
-        for (weighting, &y_length) in weightings.iter_mut().zip(y_lengths) {
+        for (weighting, &y_length) in weightings.iter_mut().zip(self.y_lengths()) {
             weighting.longer = self.x_length.max(y_length);
             weighting.scale = rule.weight_scale(self.x_length, y_length);
         }
         self.weights.clear();
-        self.weights.resize(self.last_diagonal() + 1, splat::<S, T>(simd, 0.0));
+        self.weights.resize(self.last_diagonal() + 1, math.zero());
         for warp in 0..=self.below.max(self.above) {
-            let weights = Self::weights_of_warp(simd, rule, warp, &weightings[..y_lengths.len()]);
+            let weights = weights_of_warp(math, rule, warp, &weightings[..self.used_lanes]);
             if warp <= self.below {
                 self.weights[self.below - warp] = weights;
             }
@@ -110,37 +125,22 @@ impl<S: Simd, T: Float> Band<S, T> {
         }
     }
 
-    /// Each lane's weight of `warp`. A weight is slow to compute, so like lanes in a row share one.
-    #[inline(always)]
-    fn weights_of_warp<R: Rule>(simd: S, rule: R, warp: usize, weightings: &[Weighting]) -> T::Lanes<S> {
-        let mut weights = splat::<S, T>(simd, 0.0);
-        let mut weight = T::default();
-        let mut previous = None;
-        for (out, &weighting) in weights.as_mut_slice().iter_mut().zip(weightings) {
-            if previous != Some(weighting) {
-                let exact = rule.weight(warp as f64, weighting.longer as f64, weighting.scale);
-                // An infinite weight would make NaN of a difference of 0.
-                weight = T::from_f64(exact.min(T::LARGEST));
-                previous = Some(weighting);
-            }
-            *out = weight;
-        }
-        weights
-    }
-
     /// Whether the union has cells of this lane's table that its own band lacks.
     fn needs_fence(&self, y_length: usize) -> bool {
         let reach = self.window.reach(self.x_length, y_length);
         reach.below < self.below || reach.above < self.above.min(y_length)
     }
 
-    fn set_fences(&mut self, simd: S, y_lengths: &[usize]) {
+    fn set_fences<S: Simd>(&mut self, math: impl Lanes<S, Value = V>, y_lengths: &[usize])
+    where
+        V: SimdBase<S>,
+    {
         self.fences.clear();
         if !y_lengths.iter().any(|&y_length| self.needs_fence(y_length)) {
             return;
         }
-        let infinity = T::from_f64(f64::INFINITY);
-        self.fences.resize(self.last_diagonal() + 1, splat::<S, T>(simd, 0.0));
+        let infinity = math.infinity()[0];
+        self.fences.resize(self.last_diagonal() + 1, math.zero());
         for (lane, &y_length) in y_lengths.iter().enumerate() {
             let reach = self.window.reach(self.x_length, y_length);
             let first_inside = self.below - reach.below;
@@ -153,4 +153,30 @@ impl<S: Simd, T: Float> Band<S, T> {
             }
         }
     }
+}
+
+/// Each lane's weight of `warp`; unused lanes have the first's. A weight is slow to compute, so like lanes in a
+/// row share one.
+#[inline(always)]
+fn weights_of_warp<S: Simd, L: Lanes<S>>(
+    math: L,
+    rule: impl Rule,
+    warp: usize,
+    weightings: &[Weighting],
+) -> L::Value {
+    let mut weights = math.zero();
+    let mut shared = weights;
+    for (lane, &weighting) in weightings.iter().enumerate() {
+        if lane == 0 || weighting != weightings[lane - 1] {
+            let exact = rule.weight(warp as f64, weighting.longer as f64, weighting.scale);
+            // An infinite weight would make NaN of a difference of 0.
+            shared = math.constant(exact.min(L::LARGEST));
+        }
+        if lane == 0 {
+            weights = shared;
+        } else {
+            weights[lane] = shared[lane];
+        }
+    }
+    weights
 }

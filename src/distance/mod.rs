@@ -12,6 +12,7 @@ mod cases;
 mod edit;
 mod euclidean;
 mod followers;
+mod lanes;
 mod measure;
 mod metric;
 mod nearest;

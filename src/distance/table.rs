@@ -14,9 +14,9 @@ use std::ops::Range;
 use fearless_simd::{Simd, prelude::*};
 
 use super::Window;
-use super::arithmetic::{Arithmetic, FloatLanes};
 use super::band::Band;
 use super::followers::Followers;
+use super::lanes::{FloatLanes, Lanes};
 use super::rule::{Cell, Outcome, Rule};
 use crate::simd::Float;
 
@@ -24,17 +24,17 @@ use crate::simd::Float;
 const COLUMNS_PER_LOOK: usize = 8;
 
 /// The kept row of a table for each lane, and what it takes to advance it.
-pub(super) struct Table<S: Simd, T: Float> {
-    math: FloatLanes<S, T>,
-    pub band: Band<S, T>,
-    pub followers: Followers<S, T>,
+pub(super) struct Table<S: Simd, L: Lanes<S>> {
+    pub math: L,
+    pub band: Band<L::Value>,
+    pub followers: Followers<S, L::Value>,
     /// A cost above which no lane's result is needed exactly, if there is one.
-    pub ceiling: Option<T::Lanes<S>>,
+    pub ceiling: Option<L::Value>,
     /// The gap of column j, at j - 1.
-    y_gaps: Vec<T::Lanes<S>>,
+    y_gaps: Vec<L::Value>,
     /// The kept row, by column. `carries` is used only by a rule that has them.
-    costs: Vec<T::Lanes<S>>,
-    carries: Vec<T::Lanes<S>>,
+    costs: Vec<L::Value>,
+    carries: Vec<L::Value>,
     /// The columns of the kept row outside which every lane is above the ceiling.
     live: Range<usize>,
 }
@@ -48,12 +48,12 @@ struct Strip<V, const ROWS: usize> {
     lefts: [V; ROWS],
 }
 
-impl<S: Simd, T: Float> Table<S, T> {
-    pub(super) fn new(simd: S, window: Window) -> Self {
+impl<S: Simd, L: Lanes<S>> Table<S, L> {
+    pub(super) fn new(math: L, window: Window) -> Self {
         Self {
-            math: FloatLanes::new(simd),
+            math,
             band: Band::new(window),
-            followers: Followers::none(simd),
+            followers: Followers::none(math.simd()),
             ceiling: None,
             y_gaps: Vec::new(),
             costs: Vec::new(),
@@ -63,15 +63,15 @@ impl<S: Simd, T: Float> Table<S, T> {
     }
 
     /// Walks `rows`, counted from 0, which start at the top or where the last call ended. Once they end at the
-    /// bottom, it gives each lane's distance. The band must have been fitted to `x` and `y`.
+    /// bottom, it gives each lane's cost. The band must have been fitted to `x` and `y`.
     #[inline(always)]
     pub(super) fn fill<R: Rule, const FENCED: bool>(
         &mut self,
         rule: R,
-        x: &[T::Lanes<S>],
-        y: &[T::Lanes<S>],
+        x: &[L::Value],
+        y: &[L::Value],
         rows: Range<usize>,
-    ) -> T::Lanes<S> {
+    ) -> L::Value {
         if rows.start == 0 {
             self.set_top_border::<R, FENCED>(rule, y);
         }
@@ -91,26 +91,19 @@ impl<S: Simd, T: Float> Table<S, T> {
             self.walk_strip::<R, FENCED, 1>(rule, x, y, rows_done);
             rows_done += 1;
         }
-        self.distances::<R>(y.len())
-    }
-
-    /// The first lane of a cell of the kept row.
-    #[inline(always)]
-    pub(super) fn kept<R: Rule>(&self, column: usize) -> Outcome<f64> {
-        let carries = if R::CARRIES { &self.carries } else { &self.costs };
-        Outcome { cost: self.costs[column][0].into(), carry: carries[column][0].into() }
+        self.last_costs::<R>(y.len())
     }
 
     /// Makes row 0 the kept row, and computes the gaps of y.
     #[inline(always)]
-    fn set_top_border<R: Rule, const FENCED: bool>(&mut self, rule: R, y: &[T::Lanes<S>]) {
+    fn set_top_border<R: Rule, const FENCED: bool>(&mut self, rule: R, y: &[L::Value]) {
         let math = self.math;
         Self::reset_row(math, &mut self.costs, y.len());
         if R::CARRIES {
             Self::reset_row(math, &mut self.carries, y.len());
         }
         if R::GAPS {
-            let zero = math.constant(0.0);
+            let zero = math.zero();
             self.y_gaps.resize(y.len(), zero);
             let mut before = zero;
             for (gap, &point) in self.y_gaps.iter_mut().zip(y) {
@@ -120,7 +113,7 @@ impl<S: Simd, T: Float> Table<S, T> {
         }
         if R::BORDERS {
             for j in 1..=self.band.above.min(y.len()) {
-                let cost = self.costs[j - 1] + self.y_gaps[j - 1];
+                let cost = math.add(self.costs[j - 1], self.y_gaps[j - 1]);
                 self.costs[j] = self.fenced::<FENCED>(cost, 0, j);
             }
         }
@@ -129,16 +122,16 @@ impl<S: Simd, T: Float> Table<S, T> {
 
     /// Sets `row` to 0 in column 0, and infinity in the `columns` after it.
     #[inline(always)]
-    fn reset_row(math: FloatLanes<S, T>, row: &mut Vec<T::Lanes<S>>, columns: usize) {
-        let infinity = math.constant(f64::INFINITY);
+    fn reset_row(math: L, row: &mut Vec<L::Value>, columns: usize) {
+        let infinity = math.infinity();
         row.resize(columns + 1, infinity);
         row.fill(infinity);
-        row[0] = math.constant(0.0);
+        row[0] = math.zero();
     }
 
-    /// Each lane's distance, from its own last column of the last row.
+    /// Each lane's cost, from its own last column of the last row.
     #[inline(always)]
-    fn distances<R: Rule>(&self, last_column: usize) -> T::Lanes<S> {
+    fn last_costs<R: Rule>(&self, last_column: usize) -> L::Value {
         let last_row = if R::RESULT_IS_CARRIED { &self.carries } else { &self.costs };
         let mut results = last_row[last_column];
         if self.band.ragged {
@@ -149,13 +142,13 @@ impl<S: Simd, T: Float> Table<S, T> {
         // One vector on the stack makes the compiler align the whole frame. Otherwise the registers that the
         // hot loop spills under AVX2 may straddle cache lines.
         std::hint::black_box(&results);
-        results * T::from_f64(R::COST_PER_DISTANCE.recip())
+        results
     }
 
     /// `cost`, made infinite in the lanes whose band lacks cell (i, j).
     #[inline(always)]
-    fn fenced<const FENCED: bool>(&self, cost: T::Lanes<S>, i: usize, j: usize) -> T::Lanes<S> {
-        if FENCED { cost + self.band.fences[j + self.band.below - i] } else { cost }
+    fn fenced<const FENCED: bool>(&self, cost: L::Value, i: usize, j: usize) -> L::Value {
+        if FENCED { self.math.add(cost, self.band.fences[j + self.band.below - i]) } else { cost }
     }
 
     /// Advances the kept row from row `rows_done` to row `rows_done + ROWS`.
@@ -163,8 +156,8 @@ impl<S: Simd, T: Float> Table<S, T> {
     fn walk_strip<R: Rule, const FENCED: bool, const ROWS: usize>(
         &mut self,
         rule: R,
-        x: &[T::Lanes<S>],
-        y: &[T::Lanes<S>],
+        x: &[L::Value],
+        y: &[L::Value],
         rows_done: usize,
     ) {
         let first_row = rows_done + 1;
@@ -203,17 +196,17 @@ impl<S: Simd, T: Float> Table<S, T> {
     fn begin_strip<R: Rule, const FENCED: bool, const ROWS: usize>(
         &mut self,
         rule: R,
-        x: &[T::Lanes<S>],
+        x: &[L::Value],
         rows_done: usize,
         start: usize,
-    ) -> Strip<T::Lanes<S>, ROWS> {
+    ) -> Strip<L::Value, ROWS> {
         let math = self.math;
-        let infinity = math.constant(f64::INFINITY);
+        let infinity = math.infinity();
         let first_row = rows_done + 1;
         let blank = [infinity; ROWS];
         let mut strip = Strip { first_row, x: blank, x_gaps: blank, lefts: blank, diagonals: blank };
         strip.diagonals[0] = if R::CARRIES { self.carries[start - 1] } else { self.costs[start - 1] };
-        let mut before = if rows_done == 0 { math.constant(0.0) } else { x[rows_done - 1] };
+        let mut before = if rows_done == 0 { math.zero() } else { x[rows_done - 1] };
         let mut border = self.costs[0];
         for row in 0..ROWS {
             let point = x[rows_done + row];
@@ -224,7 +217,7 @@ impl<S: Simd, T: Float> Table<S, T> {
                 strip.diagonals[row] = strip.lefts[row - 1];
             }
             if R::BORDERS && first_row + row <= self.band.below {
-                border = self.fenced::<FENCED>(border + strip.x_gaps[row], first_row + row, 0);
+                border = self.fenced::<FENCED>(math.add(border, strip.x_gaps[row]), first_row + row, 0);
                 strip.lefts[row] = border;
             }
         }
@@ -241,12 +234,12 @@ impl<S: Simd, T: Float> Table<S, T> {
     fn walk_columns<R: Rule, const FENCED: bool, const ROWS: usize, const EDGE: bool>(
         &mut self,
         rule: R,
-        strip: &mut Strip<T::Lanes<S>, ROWS>,
-        y: &[T::Lanes<S>],
+        strip: &mut Strip<L::Value, ROWS>,
+        y: &[L::Value],
         columns: Range<usize>,
     ) {
         let math = self.math;
-        let infinity = math.constant(f64::INFINITY);
+        let infinity = math.infinity();
         let start = columns.start;
         let count = columns.len();
         let last_diagonal = self.band.last_diagonal();
@@ -268,7 +261,7 @@ impl<S: Simd, T: Float> Table<S, T> {
             }
             let mut followers = [infinity; ROWS];
             if R::FOLLOWERS {
-                followers = self.followers.squares(strip.first_row - 1, start + column - 1);
+                followers = self.followers.squares(math, strip.first_row - 1, start + column - 1);
             }
             for row in 0..ROWS {
                 let diagonal_carry = strip.diagonals[row];
@@ -292,8 +285,8 @@ impl<S: Simd, T: Float> Table<S, T> {
                     };
                     latest = rule.cell(math, cell);
                     if FENCED {
-                        latest.cost += fences[diagonal];
-                        latest.carry += fences[diagonal];
+                        latest.cost = math.add(latest.cost, fences[diagonal]);
+                        latest.carry = math.add(latest.carry, fences[diagonal]);
                     }
                 }
                 strip.lefts[row] = latest.cost;
@@ -307,7 +300,7 @@ impl<S: Simd, T: Float> Table<S, T> {
 
     /// Whether any lane of `costs` could still be on its best path.
     #[inline(always)]
-    fn is_live<const N: usize>(&self, costs: [T::Lanes<S>; N]) -> bool {
+    fn is_live<const N: usize>(&self, costs: [L::Value; N]) -> bool {
         let Some(ceiling) = self.ceiling else { return true };
         let mut least = costs[0];
         for cost in costs {
@@ -330,5 +323,14 @@ impl<S: Simd, T: Float> Table<S, T> {
         while self.live.len() > 1 && !self.is_live([self.costs[self.live.end - 1]]) {
             self.live.end -= 1;
         }
+    }
+}
+
+impl<S: Simd, T: Float> Table<S, FloatLanes<S, T>> {
+    /// The first lane of a cell of the kept row.
+    #[inline(always)]
+    pub(super) fn kept<R: Rule>(&self, column: usize) -> Outcome<f64> {
+        let carries = if R::CARRIES { &self.carries } else { &self.costs };
+        Outcome { cost: self.costs[column][0].into(), carry: carries[column][0].into() }
     }
 }

@@ -19,6 +19,7 @@ use fearless_simd::{Simd, prelude::*};
 
 use super::edit::{Erp, Msm, Twe};
 use super::followers::Followers;
+use super::lanes::FloatLanes;
 use super::rule::Rule;
 use super::table::Table;
 use super::trace::Trace;
@@ -61,7 +62,7 @@ pub(crate) struct Walker<S: Simd, T: Float> {
     simd: S,
     metric: Metric,
     rescaled: bool,
-    table: Table<S, T>,
+    table: Table<S, FloatLanes<S, T>>,
     /// Walks the diagonal of a wide band.
     scout: Option<Box<Self>>,
     /// The cells walked since the watch was last checked, in this table and earlier ones.
@@ -75,7 +76,7 @@ impl<S: Simd, T: Float> Walker<S, T> {
             simd,
             metric,
             rescaled: false,
-            table: Table::new(simd, window),
+            table: Table::new(FloatLanes::new(simd), window),
             scout: None,
             unwatched_cells: 0,
         }
@@ -90,7 +91,7 @@ impl<S: Simd, T: Float> Walker<S, T> {
     }
 
     /// Further channels that take the same path, if the distance is of the DTW family. At first there are none.
-    pub(super) fn followers(&mut self) -> &mut Followers<S, T> {
+    pub(super) fn followers(&mut self) -> &mut Followers<S, T::Lanes<S>> {
         &mut self.table.followers
     }
 
@@ -138,7 +139,7 @@ impl<S: Simd, T: Float> Walker<S, T> {
         watch: Watch,
     ) -> Result<T::Lanes<S>, Cancelled> {
         let Pairs { x, y, lengths } = pairs;
-        self.table.band.fit(self.simd, rule, x.len(), lengths);
+        self.table.band.fit(self.table.math, rule, x.len(), lengths);
         let width = self.table.band.last_diagonal().min(y.len());
         let is_wide = self.table.band.radius > 0 && width >= WIDE;
         self.table.ceiling = None;
@@ -206,15 +207,16 @@ impl<S: Simd, T: Float> Walker<S, T> {
         rows: Range<usize>,
     ) -> T::Lanes<S> {
         let table = &mut self.table;
+        let distance_per_cost = T::from_f64(R::COST_PER_DISTANCE.recip());
         if table.band.fences.is_empty() {
             self.simd.vectorize(
                 #[inline(always)]
-                || table.fill::<R, false>(rule, x, y, rows),
+                || table.fill::<R, false>(rule, x, y, rows) * distance_per_cost,
             )
         } else {
             self.simd.vectorize(
                 #[inline(always)]
-                || table.fill::<R, true>(rule, x, y, rows),
+                || table.fill::<R, true>(rule, x, y, rows) * distance_per_cost,
             )
         }
     }
