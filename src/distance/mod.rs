@@ -2,7 +2,8 @@
 //!
 //! Each of the six elastic distances is a small cell [`rule`], in [`warping`] or [`edit`], written against
 //! [`arithmetic`]. They share one [`walker`], which fills a [`table`] for a vector of pairs at a time.
-//! [`pair`], [`pairwise`], [`mod@nearest`] and [`mod@alignment`] are the public functions.
+//! [`pair`], [`pairwise`], [`mod@nearest`] and [`mod@alignment`] are the public functions. Features take
+//! the [`rough`] way.
 
 mod alignment;
 mod arithmetic;
@@ -18,11 +19,13 @@ mod metric;
 mod nearest;
 mod pair;
 mod pairwise;
+mod rough;
 mod rule;
 mod scale;
 mod table;
 mod tile;
 mod trace;
+mod units;
 mod walker;
 mod warping;
 mod window;
@@ -33,5 +36,7 @@ pub use metric::Metric;
 pub use nearest::{Neighbours, nearest};
 pub use pair::distance;
 pub use pairwise::pairwise_distances;
-pub(crate) use walker::{Goal, Pairs, Walker};
+pub(crate) use rough::{Gang, RoughWalker};
+pub(crate) use walker::Walker;
+use walker::{Goal, Pairs};
 pub use window::Window;

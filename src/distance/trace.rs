@@ -16,7 +16,7 @@ enum Way {
 }
 
 /// Takes the rows of one pair's table in turn, and keeps a byte for each cell of the band.
-pub(crate) struct Trace {
+pub(super) struct Trace {
     x: Vec<f64>,
     y: Vec<f64>,
     reach: Reach,

@@ -29,19 +29,19 @@ use crate::parallel::{Cancelled, Watch};
 use crate::simd::Float;
 
 /// The band width from which walking the diagonal first, for a ceiling, pays off.
-const WIDE: usize = 300;
+pub(super) const WIDE: usize = 300;
 /// More than a ceiling can lose on its way from a cost to a distance and back.
 const UNDERFLOW: f64 = 1e-37;
 /// A ceiling that every cost is above, so that an unused lane keeps no cell alive.
 const BELOW_EVERY_COST: f64 = -1.0;
 /// The cells between two checks of the watch. They take a few milliseconds.
-const STAGE_CELLS: usize = 2_000_000;
+pub(super) const STAGE_CELLS: usize = 2_000_000;
 /// A stage's rows are a multiple of this, which the table's strips all divide.
 const STAGE_ROWS: usize = 12;
 
 /// A pair of series in each of the first `lengths.len()` lanes.
 #[derive(Clone, Copy)]
-pub(crate) struct Pairs<'a, V> {
+pub(super) struct Pairs<'a, V> {
     pub x: &'a [V],
     pub y: &'a [V],
     /// Where each lane of y ends.
@@ -49,7 +49,7 @@ pub(crate) struct Pairs<'a, V> {
 }
 
 /// What a walk is for.
-pub(crate) enum Goal<'a, V> {
+pub(super) enum Goal<'a, V> {
     Distances,
     /// A distance above its lane's limit is given only as some larger number.
     DistancesUpTo(V),
@@ -97,7 +97,7 @@ impl<S: Simd, T: Float> Walker<S, T> {
 
     /// Each pair's distance.
     #[inline(never)]
-    pub(crate) fn walk(
+    pub(super) fn walk(
         &mut self,
         pairs: Pairs<T::Lanes<S>>,
         goal: Goal<T::Lanes<S>>,
