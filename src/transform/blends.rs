@@ -43,12 +43,37 @@ impl Blend {
 
     /// Adds its channels, at the layout's length, to `out`.
     pub(super) fn add_to(&self, out: &mut [&mut [f32]], series: Prepared, context: &Context) -> Result<()> {
-        let cases: Vec<_> = self.ingredients.iter().map(|ingredient| ingredient.case).collect();
-        let batch = series.batch(&cases, 0, context)?;
+        let batch = series.batch(&self.cases(), 0, context)?;
         for (channel, out) in out.iter_mut().enumerate() {
             self.add_channel(&batch, channel, out);
         }
         Ok(())
+    }
+
+    /// For each channel, the factor by which blending shrank its vibration, given the `blended` channels.
+    pub(super) fn vibration_losses(
+        &self,
+        blended: &[&mut [f32]],
+        series: Prepared,
+        context: &Context,
+    ) -> Result<Vec<f32>> {
+        let batch = series.batch(&self.cases(), 0, context)?;
+        // Unrelated cases lose this much.
+        let most = (self.ingredients.len() as f32).sqrt();
+        let mut losses = Vec::new();
+        for (channel, blended) in blended.iter().enumerate() {
+            let mut before = 0.0;
+            for (index, ingredient) in self.ingredients.iter().enumerate() {
+                before += ingredient.weight * roughness(batch.series(index, channel));
+            }
+            let after = roughness(blended);
+            losses.push(if after > 0.0 { (before / after).clamp(1.0, most) } else { 1.0 });
+        }
+        Ok(losses)
+    }
+
+    fn cases(&self) -> Vec<usize> {
+        self.ingredients.iter().map(|ingredient| ingredient.case).collect()
     }
 
     /// `batch` has a case for each ingredient.
@@ -77,6 +102,12 @@ impl Blend {
         }
         0.0
     }
+}
+
+/// The root of the summed squared steps.
+fn roughness(values: &[f32]) -> f32 {
+    let squares = values.windows(2).map(|pair| f64::from(pair[1] - pair[0]).powi(2));
+    squares.sum::<f64>().sqrt() as f32
 }
 
 fn spread_of(values: &[f32]) -> Spread {
