@@ -150,10 +150,12 @@ def test_a_streamed_fit_pools_over_own_lengths(fit):
     assert fitted.score(*sines(90, length=200, seed=1)) > 0.95
 
 
-def test_wdtw_features_do_not_vanish_on_long_series(tmp_path):
+@pytest.mark.parametrize("activation_std", [3.0, None])
+def test_wdtw_features_do_not_vanish_on_long_series(tmp_path, activation_std):
     X, y = sines(18, length=5_000)
-    fitted = fit_here(st.SprocketClassifier(12, "wdtw", window=3), X[:12], y[:12])
-    assert fitted.transforms_[0].transform(X[12:]).min() > 1e-6
+    model = st.SprocketClassifier(48, "wdtw", window=3, activation_std=activation_std)
+    fitted = fit_here(model, X[:12], y[:12])
+    assert fitted.transforms_[0].transform(X[12:]).min() > 1e-9
     assert fitted.score(X[12:], y[12:]) > 0.8
     fitted.save(tmp_path / "model")
     assert_array_equal(st.load(tmp_path / "model").predict_proba(X[12:]), fitted.predict_proba(X[12:]))

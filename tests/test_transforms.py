@@ -16,7 +16,9 @@ COUNTING = (st.Rocket, st.MiniRocket, st.MultiRocket, st.Hydra, st.KGMTP, st.Wor
 def assert_matches_reference(transformer, channels, length):
     X = 5 + 3 * np.random.default_rng(length).standard_normal((12, channels, length))
     found = transformer.fit(X[:10]).transform(X[10:])
-    close = np.isclose(found, reference.transform(transformer, X[:10], X[10:]), rtol=2e-4, atol=2e-4)
+    is_rounded = getattr(transformer, "activation_std", None) is not None
+    expected = reference.transform(transformer, X[:10], X[10:])
+    close = np.isclose(found, expected, rtol=2e-3 if is_rounded else 2e-4, atol=2e-4)
     if not isinstance(transformer, COUNTING):
         assert close.all()
     elif length <= 3:

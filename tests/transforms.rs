@@ -25,6 +25,7 @@ fn continuous_methods() -> Vec<Method> {
     };
     vec![
         Sprocket { n_kernels: 37, ..Sprocket::default() }.into(),
+        Sprocket { n_kernels: 19, activation_std: None, ..Sprocket::default() }.into(),
         every_distance.into(),
         Quant::default().into(),
     ]
@@ -133,13 +134,18 @@ fn check_threads_batches_and_files(method: &Method, series: &Array3<f64>, level:
 #[test]
 fn continuous_features_differ_between_levels_by_rounding_alone() {
     // A sum of n terms is off by at most n roundings, and the longest here has about a thousand.
-    let tolerance = 1000.0 * f32::EPSILON;
+    let of_floats = 1000.0 * f32::EPSILON;
+    // SPROCKET may also round a point to another unit of its 16 bits.
+    let of_units = 3e-3;
     let best = Context::new(1);
     for (channels, length) in shapes(13) {
         let series = noisy_series(channels, length);
         for method in continuous_methods() {
             let fitted = fit(method.clone(), &series, &best);
             let expected = fitted.transform(&series, &best).unwrap();
+            let is_rounded =
+                matches!(&method, Method::Sprocket(settings) if settings.activation_std.is_some());
+            let tolerance = if is_rounded { of_units } else { of_floats };
             for level in SimdLevel::available() {
                 let found = fitted.transform(&series, &Context::new(1).with_simd(level)).unwrap();
                 assert_within(tolerance, &found, &expected, &describe(&method, &series, level));
@@ -189,6 +195,19 @@ fn nearly_all_inexact_counts_agree_between_levels() {
 }
 
 #[test]
+fn pooled_features_do_not_depend_on_threads_batches_or_files() {
+    let series = noisy_series(2, 1100);
+    let mix = vec![(Metric::default(), 9), (Metric::Dtw, 2), (Metric::Euclidean, 2)];
+    for level in SimdLevel::available() {
+        check_threads_batches_and_files(
+            &Sprocket { mix: mix.clone(), ..Sprocket::default() }.into(),
+            &series,
+            level,
+        );
+    }
+}
+
+#[test]
 fn a_seed_draws_the_same_kernels_in_every_release() {
     let sine = |(case, _, time)| ((case + 1) as f64 * time as f64 / 7.0).sin();
     let series = Array3::from_shape_fn((6, 1, 40), sine);
@@ -200,7 +219,7 @@ fn a_seed_draws_the_same_kernels_in_every_release() {
     let pinned = [0.0, 79.44211, 85.03674, 82.8783];
     assert_eq!(features.ncols(), pinned.len());
     for (found, expected) in features.row(0).iter().zip(pinned) {
-        assert!((found - expected).abs() < 1e-3, "{}", features.row(0));
+        assert!((found - expected).abs() <= 1e-3 * expected, "{}", features.row(0));
     }
 }
 

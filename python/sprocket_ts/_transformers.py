@@ -36,7 +36,8 @@ class Sprocket(Transformer):
         How the prototypes are drawn. A blend is the mean of at least three near cases. The other ways
         take the cases themselves, which can then be read back from the fitted model.
     activation_std : float or None
-        The standard deviation that each kernel's activations are scaled to. None leaves them as drawn.
+        The standard deviation that each kernel's activations are scaled to. None leaves them as the paper
+        has them: not scaled, not pooled on long series, and not rounded to 16 bits.
     """
 
     _method = "sprocket"

@@ -8,7 +8,9 @@ use std::ops::Range;
 use fearless_simd::{Level, dispatch};
 use ndarray::ArrayViewMut2;
 
-use super::{Prototypes, Sprocket};
+use super::activation::Pooling;
+use super::{Prototypes, Shortcuts, Sprocket};
+use crate::Result;
 use crate::arrays::Arrays;
 use crate::distance::{Metric, Window};
 use crate::kernel::Kernels;
@@ -17,14 +19,17 @@ use crate::series::Layout;
 use crate::simd::MAX_LANES;
 use crate::transform::{Fitted, Job};
 
+/// The most lanes that a gang has.
+const GANG_LANES: usize = 2 * MAX_LANES;
+
 pub(super) struct FittedSprocket {
     pub kernels: Kernels,
     pub prototypes: Prototypes,
     pub parts: Vec<Part>,
     pub window: Window,
-    /// Whether WDTW's distances are divided by a constant that keeps them from vanishing on long series. A
-    /// model of format 1 learnt from them as they were.
-    pub rescaled: bool,
+    pub shortcuts: Shortcuts,
+    /// How each kernel's activations are pooled, if they are.
+    pub poolings: Vec<Pooling>,
 }
 
 /// Some kernels under one distance. Their columns are (kernel, prototype).
@@ -34,31 +39,47 @@ pub(super) struct Part {
 }
 
 impl FittedSprocket {
-    pub(super) fn new(settings: &Sprocket, kernels: Kernels, prototypes: Prototypes, layout: Layout) -> Self {
-        let size = part_kernels(settings.window, layout);
+    pub(super) fn new(
+        settings: &Sprocket,
+        kernels: Kernels,
+        prototypes: Prototypes,
+        shortcuts: Shortcuts,
+        layout: Layout,
+    ) -> Self {
         let mut parts = Vec::new();
         let mut first = 0;
         for (metric, count) in settings.distances() {
+            let size = part_kernels(shortcuts.cells(metric, settings.window, layout.length), layout);
             for range in ranges(count, size) {
                 parts.push(Part { metric, kernels: first + range.start..first + range.end });
             }
             first += count;
         }
-        Self { kernels, prototypes, parts, window: settings.window, rescaled: true }
+        let poolings = vec![Pooling::Mean; kernels.len()];
+        Self { kernels, prototypes, parts, window: settings.window, shortcuts, poolings }
+    }
+
+    pub(super) fn load_poolings(&mut self, arrays: &Arrays) -> Result<()> {
+        if self.shortcuts.pools() {
+            let by_size = arrays.within("pooled_by_size", &[self.kernels.len()], 0..2)?;
+            let pooling_of = |flag| if flag == 1 { Pooling::Size } else { Pooling::Mean };
+            self.poolings = by_size.into_iter().map(pooling_of).collect();
+        }
+        Ok(())
     }
 }
 
-/// The most kernels in one part.
-fn part_kernels(window: Window, layout: Layout) -> usize {
+/// The most kernels in one part, where a distance has this many `cells`.
+fn part_kernels(cells: f64, layout: Layout) -> usize {
     if layout.channels == 1 {
-        return MAX_LANES;
+        return GANG_LANES;
     }
-    // With several channels the channel kernels do not fill whole vectors, so a longer part wastes fewer
+    // With several channels the channel kernels do not fill whole gangs, so a longer part wastes fewer
     // lanes. But a part must end soon enough to be cancelled.
-    match window.cells(layout.length, layout.length) {
-        ..1e6 => 4 * MAX_LANES,
-        ..2e7 => MAX_LANES,
-        _ => MAX_LANES / 4,
+    match cells {
+        ..1e6 => 2 * GANG_LANES,
+        ..2e7 => GANG_LANES / 2,
+        _ => GANG_LANES / 8,
     }
 }
 
@@ -72,8 +93,7 @@ impl Fitted for FittedSprocket {
         let mut steps = 0.0;
         for part in &self.parts {
             let channel_kernels = self.kernels.channels.channel_kernels(part.kernels.clone()).len();
-            let cells =
-                if part.metric == Metric::Euclidean { 0.0 } else { self.window.cells(length, length) };
+            let cells = self.shortcuts.cells(part.metric, self.window, length);
             steps += channel_kernels as f64 * (cells + length as f64);
         }
         0.06 * self.prototypes.count as f64 * steps
@@ -93,8 +113,11 @@ impl Fitted for FittedSprocket {
     fn save(&self, arrays: &mut Arrays) {
         self.kernels.save(arrays);
         self.prototypes.save(arrays);
-        if self.rescaled {
-            arrays.put::<u32>("rescaled", &[1], &[1]);
+        self.shortcuts.save(arrays);
+        if self.shortcuts.pools() {
+            let by_size: Vec<_> =
+                self.poolings.iter().map(|&pooling| u32::from(pooling == Pooling::Size)).collect();
+            arrays.put("pooled_by_size", &[by_size.len()], &by_size);
         }
     }
 

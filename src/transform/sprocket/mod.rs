@@ -2,7 +2,7 @@
 //!
 //! This file has the settings. A fit chooses prototypes (`selection.rs`), keeps them (`prototypes.rs`), and
 //! draws and scales the kernels (`fit.rs`). The result (`fitted.rs`) computes its features in `elastic.rs` or
-//! `euclidean.rs`.
+//! `euclidean.rs`, with the `shortcuts.rs` that it was fitted with.
 
 mod activation;
 mod elastic;
@@ -11,6 +11,7 @@ mod fit;
 mod fitted;
 mod prototypes;
 mod selection;
+mod shortcuts;
 
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +19,7 @@ use self::elastic::PROTOTYPE_BLOCK;
 use self::fitted::FittedSprocket;
 use self::prototypes::Prototypes;
 pub use self::selection::Selection;
+use self::shortcuts::Shortcuts;
 use super::{Examples, Facts, Fitted, MAX_KERNELS, Method, ScalingKind, Settings, fraction_of};
 use crate::arrays::Arrays;
 use crate::distance::{Metric, Window};
@@ -43,7 +45,8 @@ pub struct Sprocket {
     /// How the prototypes are chosen.
     pub selection: Selection,
     /// Each kernel is scaled so that its prototypes' activations have this standard deviation on average,
-    /// and a distance's constants then mean the same for all. It is 3 by default; `None` does not scale.
+    /// and a distance's constants then mean the same for all. It is 3 by default. `None` leaves the
+    /// activations as the paper has them: not scaled, not pooled on long series, and not rounded to 16 bits.
     pub activation_std: Option<f64>,
 }
 
@@ -73,6 +76,10 @@ impl Sprocket {
             total = total.saturating_add(count);
         }
         total
+    }
+
+    fn shortcuts(&self, layout: Layout) -> Shortcuts {
+        Shortcuts::new(self.activation_std.is_some(), layout)
     }
 
     /// The prototypes of each kernel, for a training set of `cases` cases.
@@ -108,8 +115,11 @@ impl Settings for Sprocket {
         kept_cases as f64 * Batch::case_bytes(layout)
     }
 
-    fn task_vectors(&self, _layout: Layout, cases: usize) -> usize {
-        8 + self.prototype_count(cases).min(PROTOTYPE_BLOCK)
+    fn task_vectors(&self, layout: Layout, cases: usize) -> usize {
+        let of_prototypes = 2 * self.prototype_count(cases).min(PROTOTYPE_BLOCK);
+        // The Euclidean distance holds four whole activations.
+        let length = self.shortcuts(layout).activation_length(Metric::default(), layout.length);
+        1 + ((12 + of_prototypes) * length).div_ceil(layout.length)
     }
 
     fn shrunk(&self, fraction: f64) -> Method {
@@ -129,9 +139,11 @@ impl Settings for Sprocket {
 
     fn load(&self, arrays: &Arrays, layout: Layout) -> Result<Box<dyn Fitted>> {
         let kernels = Kernels::load(arrays, self.kernel_count(), layout)?;
-        let prototypes = Prototypes::load(arrays, kernels.len(), layout)?;
-        let rescaled = arrays.has("rescaled");
-        Ok(Box::new(FittedSprocket { rescaled, ..FittedSprocket::new(self, kernels, prototypes, layout) }))
+        let shortcuts = Shortcuts::load(arrays, layout)?;
+        let prototypes = Prototypes::load(arrays, kernels.len(), shortcuts, layout)?;
+        let mut fitted = FittedSprocket::new(self, kernels, prototypes, shortcuts, layout);
+        fitted.load_poolings(arrays)?;
+        Ok(Box::new(fitted))
     }
 
     fn facts(&self) -> Facts {
