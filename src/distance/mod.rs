@@ -16,6 +16,7 @@ mod followers;
 mod lanes;
 mod measure;
 mod metric;
+mod narrow;
 mod nearest;
 mod pair;
 mod pairwise;

@@ -7,6 +7,7 @@ use ndarray::ArrayViewMut2;
 
 use super::cases::Case;
 use super::euclidean::squares;
+use super::narrow::{MOST_RADIUS, NarrowWalker};
 use super::scale::WeightScale;
 use super::{Channels, Goal, Measure, Metric, Pairs, Walker, Window};
 use crate::Result;
@@ -43,9 +44,41 @@ impl<'a, T: Float> Tile<'a, T> {
                 fill_euclidean(simd, self.rows, columns, block);
             }
             Ok(())
+        } else if self.is_narrow::<S>() {
+            self.fill_narrow(simd, watch)
         } else {
             self.fill_elastic(simd, watch)
         }
+    }
+
+    /// Whether the [`NarrowWalker`] can do the job, and has enough columns to gain by it.
+    #[inline(always)]
+    fn is_narrow<S: Simd>(&self) -> bool {
+        let length = self.rows[0].length;
+        let radius = self.window.radius(length);
+        self.rows.iter().chain(self.columns).all(|case| case.length == length)
+            && self.measure.paths(self.rows[0].channels()) == self.rows[0].channels()
+            && radius <= MOST_RADIUS.min(length / 4)
+            && 2 * self.columns.len() > NarrowWalker::<S, T>::WIDTH
+    }
+
+    #[inline(always)]
+    fn fill_narrow<S: Simd>(&mut self, simd: S, watch: Watch) -> Result<()> {
+        let rows = self.rows;
+        let width = NarrowWalker::<S, T>::WIDTH;
+        let mut walker = NarrowWalker::new(simd, self.measure.metric, self.window.radius(rows[0].length));
+        for (group_number, group) in self.columns.chunks(width).enumerate() {
+            let first_column = group_number * width;
+            let block = &mut self.distances[first_column / MAX_LANES * rows.len()..];
+            for channel in 0..rows[0].channels() {
+                watch.check()?;
+                walker.set_y(&channel_of(group, channel)[..group.len()]);
+                for (row, totals) in rows.iter().zip(block.iter_mut()) {
+                    walker.add_distances(row.channel(channel), &mut totals[first_column % MAX_LANES..]);
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Gives each column a lane, and walks each row against a whole vector of them.
@@ -70,11 +103,7 @@ impl<'a, T: Float> Tile<'a, T> {
                 walker.followers().set_y(group);
             }
             for channel in 0..self.measure.paths(rows[0].channels()) {
-                let mut series: [&[T]; MAX_LANES] = [&[]; MAX_LANES];
-                for (values, case) in series.iter_mut().zip(group) {
-                    *values = case.channel(channel);
-                }
-                interleave(simd, &series[..lanes], &mut y);
+                interleave(simd, &channel_of(group, channel)[..lanes], &mut y);
                 for (row, totals) in rows.iter().zip(block.iter_mut()) {
                     broadcast(simd, row.channel(channel), &mut x);
                     if is_dependent {
@@ -137,6 +166,16 @@ impl<'a, T: Float> Tile<'a, T> {
             }
         }
     }
+}
+
+/// One channel of each of at most [`MAX_LANES`] cases, and then empty series.
+#[inline(always)]
+fn channel_of<'a, T: Float>(cases: &'a [Case<T>], channel: usize) -> [&'a [T]; MAX_LANES] {
+    let mut series: [&[T]; MAX_LANES] = [&[]; MAX_LANES];
+    for (values, case) in series.iter_mut().zip(cases) {
+        *values = case.channel(channel);
+    }
+    series
 }
 
 /// If a row or its columns have ceilings, each pair is walked only until its total would pass its own.
