@@ -6,7 +6,7 @@ use fearless_simd::{Simd, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::fixed_kernels::{Activator, KERNELS, Pooling};
-use crate::simd::{MAX_LANES, load_some, store_some, sum_each};
+use crate::simd::{Counter, MAX_LANES, load_some, store_some, sum_each};
 
 /// Settings of the MiniRocket transform.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -99,8 +99,10 @@ fn pool_along_lanes<S: Simd>(
             let counts = &mut counts[done..];
             done += match pass.biases.len() {
                 8.. => pass.count_above::<S, 8>(simd, activator, counts),
-                4.. => pass.count_above::<S, 4>(simd, activator, counts),
-                3 => pass.count_above::<S, 3>(simd, activator, counts),
+                7 | 4 => pass.count_above::<S, 4>(simd, activator, counts),
+                6 | 3 => pass.count_above::<S, 3>(simd, activator, counts),
+                5 => pass.count_above::<S, 5>(simd, activator, counts),
+                2 => pass.count_above::<S, 2>(simd, activator, counts),
                 _ => pass.count_above::<S, 1>(simd, activator, counts),
             };
         }
@@ -135,8 +137,7 @@ impl Pass<'_> {
         let rows = &self.biases[..N];
         let biases: [f32; N] = std::array::from_fn(|row| rows[row][self.kernel]);
         let mut counts = [S::i32s::splat(simd, 0); N];
-        // With a visible 1 the compiler turns a masked addition into two instructions.
-        let one = S::i32s::splat(simd, std::hint::black_box(1));
+        let counter = Counter::new(simd);
         activator.along(
             self.kernel,
             0,
@@ -144,7 +145,7 @@ impl Pass<'_> {
             #[inline(always)]
             |values| {
                 for (count, bias) in counts.iter_mut().zip(biases) {
-                    *count = values.simd_gt(bias).select(*count + one, *count);
+                    *count = counter.add(*count, values.simd_gt(bias));
                 }
             },
         );

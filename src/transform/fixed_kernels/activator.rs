@@ -103,35 +103,52 @@ impl<'a, S: Simd, K: KernelSet> Activator<'a, S, K> {
     /// is kept in row `row` of a buffer, and is read from there unless it is to be `fresh`.
     #[inline(always)]
     pub(crate) fn along(&mut self, kernel: usize, row: usize, fresh: bool, mut visit: impl FnMut(S::f32s)) {
-        let simd = self.simd;
-        let width = self.width;
-        let dilation = self.part.dilation;
-        let channels = self.reads[kernel];
-        let out = &mut self.rows[row * width..][..width];
         if !fresh {
-            for &values in &*out {
+            for &values in &self.rows[row * self.width..][..self.width] {
                 visit(values);
             }
             return;
         }
-        let weights = K::weights(kernel);
-        for (slot, &channel) in channels.iter().enumerate() {
-            let place = self.places[channel as usize];
-            let series = self.series[place];
-            let under = |tap: usize| &series[tap * dilation..][..width * S::f32s::LEN];
-            let taps = K::own_taps(kernel);
-            let first = under(taps[0]);
-            let second = under(taps[1]);
-            let third = under(taps[2]);
-            let sums = &self.sums[place * width..][..width];
-            for block in 0..width {
-                let own = [nth(simd, first, block), nth(simd, second, block), nth(simd, third, block)];
-                let values = K::respond::<S>(weights, own, sums[block]);
-                out[block] = if slot > 0 { out[block] + values } else { values };
-                if slot == channels.len() - 1 {
-                    visit(out[block]);
+        match *self.reads[kernel] {
+            [only] => self.respond::<false>(kernel, only, row, visit),
+            [first, ref between @ .., last] => {
+                self.respond::<false>(kernel, first, row, drop);
+                for &channel in between {
+                    self.respond::<true>(kernel, channel, row, drop);
                 }
+                self.respond::<true>(kernel, last, row, visit);
             }
+            [] => unreachable!("a kernel reads a channel"),
+        }
+    }
+
+    /// Writes a kernel's response to one channel into a row, or `ADDS` it, and shows `visit` the result.
+    #[inline(always)]
+    fn respond<const ADDS: bool>(
+        &mut self,
+        kernel: usize,
+        channel: u32,
+        row: usize,
+        mut visit: impl FnMut(S::f32s),
+    ) {
+        let simd = self.simd;
+        let width = self.width;
+        let place = self.places[channel as usize];
+        let series = self.series[place];
+        let under = |tap: usize| &series[tap * self.part.dilation..][..width * S::f32s::LEN];
+        let taps = K::own_taps(kernel);
+        let first = under(taps[0]);
+        let second = under(taps[1]);
+        let third = under(taps[2]);
+        let weights = K::weights(kernel);
+        let sums = &self.sums[place * width..][..width];
+        let out = &mut self.rows[row * width..][..width];
+        for block in 0..width {
+            let own = [nth(simd, first, block), nth(simd, second, block), nth(simd, third, block)];
+            let response = K::respond::<S>(weights, own, sums[block]);
+            let values = if ADDS { out[block] + response } else { response };
+            out[block] = values;
+            visit(values);
         }
     }
 
