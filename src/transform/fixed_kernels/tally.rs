@@ -27,6 +27,12 @@ impl<S: Simd> Tally<S> {
 
     #[inline(always)]
     pub(crate) fn add(&mut self, simd: S, values: S::f32s, time: S::f32s) {
+        // Only AVX-512 has masked additions. Elsewhere it is quicker to zero a term than to blend two sums.
+        if S::f32s::LEN < 16 {
+            let above = self.add_but_for_time(values);
+            self.time_sum += (time.bitcast::<S::i32s>() & above).bitcast::<S::f32s>();
+            return;
+        }
         let above = values.simd_gt(self.bias);
         let excess = values - self.bias;
         self.count = above.select(self.count + 1, self.count);
