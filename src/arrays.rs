@@ -8,6 +8,9 @@ use safetensors::Dtype;
 
 use crate::{Error, Result};
 
+/// So many bytes are still in the cache when they have been checked.
+const CACHED_BYTES: usize = 1 << 12;
+
 /// A number type that fitted state is kept in.
 pub(crate) trait Stored: bytemuck::Pod {
     const DTYPE: Dtype;
@@ -88,14 +91,25 @@ impl Arrays<'_> {
 
     /// An array of exactly this type and shape, all of it finite.
     pub(crate) fn get<T: Stored>(&self, name: &str, shape: &[usize]) -> Result<Vec<T>> {
+        self.get_as::<T, T>(name, shape)
+    }
+
+    /// The same, converted from the `T` that it is stored as.
+    pub(crate) fn get_as<T: Stored, U: From<T>>(&self, name: &str, shape: &[usize]) -> Result<Vec<U>> {
         let array = self.by_name.get(name).ok_or_else(|| unusable(name))?;
         if array.dtype != T::DTYPE || array.shape != shape {
             return Err(unusable(name));
         }
-        let values: Vec<T> = bytemuck::pod_collect_to_vec(&array.bytes);
-        // This never stops early, so that the compiler can vectorise it.
-        let all_usable = values.iter().fold(true, |all, value| all & value.is_usable());
-        if all_usable { Ok(values) } else { Err(unusable(name)) }
+        let mut values = Vec::with_capacity(array.bytes.len() / size_of::<T>());
+        for block in array.bytes.chunks(CACHED_BYTES) {
+            let stored = block.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned::<T>);
+            // This never stops early, so that the compiler can vectorise it.
+            if !stored.clone().fold(true, |all, value| all & value.is_usable()) {
+                return Err(unusable(name));
+            }
+            values.extend(stored.map(U::from));
+        }
+        Ok(values)
     }
 
     /// An array of whole numbers that all lie in `range`.

@@ -233,10 +233,8 @@ impl Members<'_> {
 fn linear(arrays: &Arrays, features: usize) -> Result<Linear> {
     let scores = arrays.size("intercepts", 0)?;
     let shape = [scores, features];
-    let coefficients = match arrays.get::<f32>("coefficients", &shape) {
-        Ok(narrow) => narrow.into_iter().map(f64::from).collect(),
-        Err(_) => arrays.get("coefficients", &shape)?,
-    };
+    let narrow = arrays.get_as::<f32, f64>("coefficients", &shape);
+    let coefficients = narrow.or_else(|_| arrays.get("coefficients", &shape))?;
     Ok(Linear {
         coefficients: Array2::from_shape_vec(shape, coefficients).expect("the sizes agree"),
         intercepts: arrays.get("intercepts", &[scores])?.into(),
