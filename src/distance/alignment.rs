@@ -1,13 +1,12 @@
 //! The cheapest path between two of the user's own series.
 
-use std::slice;
-
 use fearless_simd::{Simd, dispatch, prelude::*};
 use ndarray::ArrayView2;
 
-use super::cases::{Case, Cases, Shape};
+use super::pairwise::Job;
+use super::scale::WeightScale;
 use super::trace::Trace;
-use super::{Channels, Goal, Measure, Metric, Pairs, Walker, Window, pairwise_distances};
+use super::{Channels, Goal, Measure, Metric, Pairs, Walker, Window};
 use crate::error::{bad_parameter, ensure};
 use crate::parallel::Watch;
 use crate::{Context, Result};
@@ -41,7 +40,7 @@ pub struct Alignment {
 ///
 /// # Errors
 ///
-/// Where [`pairwise_distances`] fails, for the Euclidean distance, and for a band of over 4e9 cells.
+/// Where [`pairwise_distances`](super::pairwise_distances) fails, for the Euclidean distance, and for a band of over 4e9 cells.
 pub fn alignment(
     x: ArrayView2<f64>,
     y: ArrayView2<f64>,
@@ -61,45 +60,48 @@ pub fn alignment(
     );
     let x_views = [x.view()];
     let y_views = [y.view()];
-    let cost = pairwise_distances(&x_views, Some(&y_views), measure, window, context)?[(0, 0)];
+    let job = Job::new(&x_views, Some(&y_views), measure, window, context)?;
 
-    let shape = Shape { channels: x.nrows(), length: x.ncols() };
-    let x_cases = Cases::gather("x", &x_views, shape)?;
-    let y_cases = Cases::gather("y", &y_views, shape)?;
-    let pair = Pair { x: &x_cases.sorted[0], y: &y_cases.sorted[0], measure, window };
-    let mut paths = vec![Vec::new(); measure.paths(shape.channels)];
+    let mut ways = vec![(Vec::new(), 0.0); measure.paths(job.channels)];
     let level = context.level();
-    let work = CELL_COST * cells * paths.len() as f64;
-    context.run_watched(work, paths.iter_mut().enumerate(), |(channel, path), watch| {
-        *path = dispatch!(level, simd => pair.path(simd, channel, watch))?;
+    let work = CELL_COST * cells * ways.len() as f64;
+    context.run_watched(work, ways.iter_mut().enumerate(), |(channel, way), watch| {
+        *way = dispatch!(level, simd => path_and_cost(simd, &job, channel, watch))?;
         Ok(())
     })?;
+    let (paths, costs): (Vec<_>, Vec<f64>) = ways.into_iter().unzip();
+
+    let mut cost: f64 = costs.iter().sum();
+    let is_rescaled =
+        matches!(measure.metric, Metric::Wdtw { g } if WeightScale::is_needed(g, job.longest()));
+    if is_rescaled || !cost.is_finite() {
+        // The matrix restores the scale, or says what went out of range.
+        cost = job.matrix(context)?[(0, 0)];
+    }
     Ok(Alignment { paths, cost })
 }
 
-struct Pair<'a> {
-    x: &'a Case<'a, f64>,
-    y: &'a Case<'a, f64>,
-    measure: Measure,
-    window: Window,
-}
-
-impl Pair<'_> {
-    #[inline(always)]
-    fn path<S: Simd>(&self, simd: S, channel: usize, watch: Watch) -> Result<Vec<[usize; 2]>> {
-        let x = self.x.channel(channel);
-        let y = self.y.channel(channel);
-        let mut walker = Walker::<S, f64>::new(simd, self.measure.metric, self.window).rescaled();
-        if self.measure.channels == Channels::Dependent {
-            walker.followers().set_x(self.x);
-            walker.followers().set_y(slice::from_ref(self.y));
-        }
-        let mut trace = Trace::new(x.to_vec(), y.to_vec(), self.window);
-        let in_lanes = |series: &[f64]| -> Vec<S::f64s> {
-            series.iter().map(|&point| S::f64s::splat(simd, point)).collect()
-        };
-        let pairs = Pairs { x: &in_lanes(x), y: &in_lanes(y), lengths: &[y.len()] };
-        walker.walk(pairs, Goal::Path(&mut trace), watch)?;
-        Ok(trace.path())
+#[inline(always)]
+fn path_and_cost<S: Simd>(
+    simd: S,
+    job: &Job<f64>,
+    channel: usize,
+    watch: Watch,
+) -> Result<(Vec<[usize; 2]>, f64)> {
+    let x = job.x.sorted[0].channel(channel);
+    let y = job.y().sorted[0].channel(channel);
+    let mut walker = Walker::<S, f64>::new(simd, job.measure.metric, job.window).rescaled();
+    if job.measure.channels == Channels::Dependent {
+        walker.followers().set_x(&job.x.sorted[0]);
+        walker.followers().set_y(&job.y().sorted);
     }
+    let in_lanes = |series: &[f64]| -> Vec<S::f64s> {
+        series.iter().map(|&point| S::f64s::splat(simd, point)).collect()
+    };
+    let pairs = Pairs { x: &in_lanes(x), y: &in_lanes(y), lengths: &[y.len()] };
+    let mut trace = Trace::new(x.to_vec(), y.to_vec(), job.window);
+    let cost = walker.walk(pairs, Goal::Path(&mut trace), watch)?[0];
+    // Where costs overflow, the way back may leave the band.
+    let path = if cost.is_finite() { trace.path() } else { Vec::new() };
+    Ok((path, cost))
 }

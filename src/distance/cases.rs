@@ -51,7 +51,7 @@ pub(super) struct Cases<'a, T: Float> {
 
 impl<'a, T: Float> Cases<'a, T> {
     /// Checks the shapes of the argument called `parameter`. `first` is that of the first case of x.
-    pub(super) fn gather(parameter: &'static str, views: &[ArrayView2<'a, T>], first: Shape) -> Result<Self> {
+    pub(super) fn gather(parameter: &'static str, views: &'a [ArrayView2<T>], first: Shape) -> Result<Self> {
         if views.is_empty() {
             return Err(bad_parameter(parameter, "has no cases"));
         }
@@ -64,7 +64,7 @@ impl<'a, T: Float> Cases<'a, T> {
             if shape.channels != first.channels {
                 return Err(other_channels(shape, first).case(number).parameter(parameter).into());
             }
-            let values = match view.to_slice() {
+            let values = match view.as_slice() {
                 Some(values) => Cow::Borrowed(values),
                 None => view.iter().copied().collect(),
             };

@@ -8,8 +8,7 @@ use fearless_simd::dispatch;
 use ndarray::{Array2, ArrayView1, ArrayView2};
 
 use super::bounded::{MARGIN, Search};
-use super::cases::{Cases, Shape};
-use super::pairwise::matrix_of;
+use super::pairwise::Job;
 use super::scale::WeightScale;
 use super::{Measure, Metric, Window};
 use crate::allocate::zeros;
@@ -49,12 +48,11 @@ pub fn nearest<T: Float>(
     window: Window,
     context: &Context,
 ) -> Result<Neighbours<T>> {
-    let measure = measure.into();
-    window.check()?;
     in_range("count", count, 1..=candidates.len())?;
-    let matrix = match by_bounds(x, candidates, count, measure, window, context)? {
+    let job = Job::new(x, Some(candidates), measure.into(), window, context)?;
+    let matrix = match by_bounds(&job, count, context)? {
         Some(matrix) => matrix,
-        None => under_ceilings(x, candidates, count, measure, window, context)?,
+        None => under_ceilings(job, count, context)?,
     };
 
     let places = matrix.outer_iter().flat_map(|row| least(row, count)).collect();
@@ -64,37 +62,27 @@ pub fn nearest<T: Float>(
 }
 
 /// A matrix in which each row's `count` least are exact, if lower bounds suit the job and nothing overflows.
-fn by_bounds<T: Float>(
-    x: &[ArrayView2<T>],
-    candidates: &[ArrayView2<T>],
-    count: usize,
-    measure: Measure,
-    window: Window,
-    context: &Context,
-) -> Result<Option<Array2<T>>> {
-    let (channels, length) = candidates[0].dim();
-    let radius = window.radius(length);
-    let has_bounds = matches!(measure.metric, Metric::Dtw | Metric::Adtw { .. })
-        && x.iter().chain(candidates).all(|case| case.dim() == (channels, length));
+fn by_bounds<T: Float>(job: &Job<T>, count: usize, context: &Context) -> Result<Option<Array2<T>>> {
+    let queries = &job.x.sorted;
+    let candidates = &job.y().sorted;
+    let length = job.longest();
+    let radius = job.window.radius(length);
+    let has_bounds =
+        matches!(job.measure.metric, Metric::Dtw | Metric::Adtw { .. }) && job.shortest() == length;
     let pays_off = radius >= LEAST_BOUNDED_RADIUS
         && radius as f64 <= MOST_BOUNDED_SHARE * length as f64
         && candidates.len() >= LEAST_CANDIDATES * count
-        && x.len() >= context.threads();
+        && queries.len() >= context.threads();
     if !has_bounds || !pays_off {
         return Ok(None);
     }
-    measure.check()?;
-    let level = context.level();
-    let queries = Cases::gather("x", x, Shape { channels, length })?;
-    let others = Cases::gather("y", candidates, Shape { channels, length })?;
-    queries.check_finite(level)?;
-    others.check_finite(level)?;
 
-    let search = Search { candidates: &others.sorted, count, measure, window };
-    let mut matrix: Array2<T> = zeros(x.len(), candidates.len())?;
-    let cost = 0.03 * (matrix.len() * channels) as f64 * window.cells(length, length);
+    let level = context.level();
+    let search = Search { candidates, count, measure: job.measure, window: job.window };
+    let mut matrix: Array2<T> = zeros(queries.len(), candidates.len())?;
+    let cost = 0.03 * (matrix.len() * job.channels) as f64 * job.window.cells(length, length);
     // Cases of one length keep their order.
-    let tasks = queries.sorted.iter().zip(matrix.outer_iter_mut());
+    let tasks = queries.iter().zip(matrix.outer_iter_mut());
     context.run_watched(
         cost,
         tasks,
@@ -106,34 +94,25 @@ fn by_bounds<T: Float>(
 }
 
 /// The same matrix, for any job.
-fn under_ceilings<T: Float>(
-    x: &[ArrayView2<T>],
-    candidates: &[ArrayView2<T>],
-    count: usize,
-    measure: Measure,
-    window: Window,
-    context: &Context,
-) -> Result<Array2<T>> {
-    let mut ceilings = None;
-    if let Some(narrow) = narrow_window(x, candidates, measure.metric, window) {
-        let rough = matrix_of(x, Some(candidates), measure, narrow, None, context)?;
-        let ceiling = |row: ArrayView1<T>| MARGIN * row[least(row, count)[count - 1]].into();
-        ceilings = Some(rough.outer_iter().map(ceiling).collect::<Vec<f64>>());
+fn under_ceilings<T: Float>(mut job: Job<T>, count: usize, context: &Context) -> Result<Array2<T>> {
+    if let Some(narrow) = narrow_window(&job) {
+        let window = std::mem::replace(&mut job.window, narrow);
+        let rough = job.matrix(context)?;
+        for case in &mut job.x.sorted {
+            let row = rough.row(case.number);
+            case.ceiling = Some(MARGIN * row[least(row, count)[count - 1]].into());
+        }
+        job.window = window;
     }
-    matrix_of(x, Some(candidates), measure, window, ceilings.as_deref(), context)
+    job.matrix(context)
 }
 
 /// A band within every pair's own, if walking it first is worth while.
-fn narrow_window<T>(
-    x: &[ArrayView2<T>],
-    y: &[ArrayView2<T>],
-    metric: Metric,
-    window: Window,
-) -> Option<Window> {
-    let lengths = || x.iter().chain(y).map(|case| case.ncols());
-    let shortest = lengths().min()?;
-    let longest = lengths().max()?;
-    let has_one_scale = match metric {
+fn narrow_window<T: Float>(job: &Job<T>) -> Option<Window> {
+    let window = job.window;
+    let shortest = job.shortest();
+    let longest = job.longest();
+    let has_one_scale = match job.measure.metric {
         Metric::Euclidean => return None,
         Metric::Wdtw { g } => !WeightScale::is_needed(g, longest),
         _ => true,

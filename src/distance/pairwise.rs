@@ -52,60 +52,18 @@ pub fn pairwise_distances<T: Float>(
     window: Window,
     context: &Context,
 ) -> Result<Array2<T>> {
-    matrix_of(x, y, measure.into(), window, None, context)
+    Job::new(x, y, measure.into(), window, context)?.matrix(context)
 }
 
-/// With `ceilings`, one for each series of `x`, a distance above its own is only some larger number.
-pub(super) fn matrix_of<T: Float>(
-    x: &[ArrayView2<T>],
-    y: Option<&[ArrayView2<T>]>,
-    measure: Measure,
-    window: Window,
-    ceilings: Option<&[f64]>,
-    context: &Context,
-) -> Result<Array2<T>> {
-    measure.check()?;
-    window.check()?;
-    let (channels, length) = x.first().map_or((0, 0), |case| case.dim());
-    let first = Shape { channels, length };
-    let mut x = Cases::gather("x", x, first)?;
-    if let Some(ceilings) = ceilings {
-        for case in &mut x.sorted {
-            case.ceiling = Some(ceilings[case.number]);
-        }
-    }
-    let y = y.map(|y| Cases::gather("y", y, first)).transpose()?;
-    let job = Job { measure, window, channels, x: &x, y: y.as_ref().unwrap_or(&x), symmetric: y.is_none() };
-
-    // A minimum can hide NaN. A sum of squares shows it in the result, so it needs no look beforehand.
-    if measure.metric == Metric::Euclidean {
-        job.check_equal_lengths()?;
-    } else {
-        job.check_orientation()?;
-        job.check_finite(context)?;
-    }
-    let mut matrix = zeros(x.sorted.len(), job.y.sorted.len())?;
-    let is_finite = job.fill(matrix.view_mut(), context)?;
-    if !is_finite && ceilings.is_none() {
-        job.check_finite(context)?;
-        let problem = format!("a distance overflows {}; rescale the series", type_name::<T>());
-        return Err(Message::new(problem).into());
-    }
-    if job.symmetric {
-        mirror(&x.sorted, &mut matrix);
-    }
-    Ok(matrix)
-}
-
-/// One matrix to compute.
-struct Job<'a, T: Float> {
-    measure: Measure,
-    window: Window,
-    channels: usize,
-    x: &'a Cases<'a, T>,
-    y: &'a Cases<'a, T>,
-    /// Whether `y` is `x`, so that one triangle is enough.
-    symmetric: bool,
+/// One matrix to compute, of series and settings that have been checked.
+pub(super) struct Job<'a, T: Float> {
+    pub measure: Measure,
+    pub window: Window,
+    pub channels: usize,
+    /// A distance above the ceiling of its case here is given only as some larger number.
+    pub x: Cases<'a, T>,
+    /// Without them, x is compared with itself, and one triangle is enough.
+    others: Option<Cases<'a, T>>,
 }
 
 /// The cases of one tile, by their places in order of length.
@@ -114,13 +72,60 @@ struct Task {
     columns: Range<usize>,
 }
 
-impl<T: Float> Job<'_, T> {
-    fn longest(&self) -> usize {
-        self.x.longest().max(self.y.longest())
+impl<'a, T: Float> Job<'a, T> {
+    pub(super) fn new(
+        x: &'a [ArrayView2<T>],
+        y: Option<&'a [ArrayView2<T>]>,
+        measure: Measure,
+        window: Window,
+        context: &Context,
+    ) -> Result<Self> {
+        measure.check()?;
+        window.check()?;
+        let (channels, length) = x.first().map_or((0, 0), |case| case.dim());
+        let first = Shape { channels, length };
+        let x = Cases::gather("x", x, first)?;
+        let others = y.map(|y| Cases::gather("y", y, first)).transpose()?;
+        let job = Self { measure, window, channels, x, others };
+
+        // A minimum can hide NaN. A sum of squares shows it in the result, so it needs no look beforehand.
+        if measure.metric == Metric::Euclidean {
+            job.check_equal_lengths()?;
+        } else {
+            job.check_orientation()?;
+            job.check_finite(context)?;
+        }
+        Ok(job)
+    }
+
+    pub(super) fn matrix(&self, context: &Context) -> Result<Array2<T>> {
+        let mut matrix = zeros(self.x.sorted.len(), self.y().sorted.len())?;
+        let is_finite = self.fill(matrix.view_mut(), context)?;
+        if !is_finite && self.x.sorted[0].ceiling.is_none() {
+            self.check_finite(context)?;
+            let problem = format!("a distance overflows {}; rescale the series", type_name::<T>());
+            return Err(Message::new(problem).into());
+        }
+        if self.others.is_none() {
+            mirror(&self.x.sorted, &mut matrix);
+        }
+        Ok(matrix)
+    }
+
+    pub(super) fn y(&self) -> &Cases<'a, T> {
+        self.others.as_ref().unwrap_or(&self.x)
+    }
+
+    pub(super) fn shortest(&self) -> usize {
+        self.x.shortest().min(self.y().shortest())
+    }
+
+    pub(super) fn longest(&self) -> usize {
+        self.x.longest().max(self.y().longest())
     }
 
     fn check_equal_lengths(&self) -> Result<()> {
-        let shortest = self.x.shortest().min(self.y.shortest());
+        let shortest = self.shortest();
         let longest = self.longest();
         ensure!(
             shortest == longest,
@@ -142,8 +147,8 @@ impl<T: Float> Job<'_, T> {
 
     fn check_finite(&self, context: &Context) -> Result<()> {
         self.x.check_finite(context.level())?;
-        if !self.symmetric {
-            self.y.check_finite(context.level())?;
+        if let Some(others) = &self.others {
+            others.check_finite(context.level())?;
         }
         Ok(())
     }
@@ -160,7 +165,7 @@ impl<T: Float> Job<'_, T> {
 
     /// Tiles of about [`TASK_COST`] that cover the matrix, or the triangle of a symmetric one.
     fn tasks(&self, row_count: usize, column_count: usize) -> impl Iterator<Item = Task> + Send {
-        let symmetric = self.symmetric;
+        let symmetric = self.others.is_none();
         let block_cost = self.pair_cost() * MAX_LANES as f64;
         let tile_rows = ((TASK_COST / block_cost) as usize).clamp(1, MOST_TILE_ROWS);
         // With too few rows to fill a task, a tile is wider instead.
@@ -174,7 +179,7 @@ impl<T: Float> Job<'_, T> {
     /// Computes the tiles into `matrix`, and says whether every distance is finite.
     fn fill(&self, mut matrix: ArrayViewMut2<T>, context: &Context) -> Result<bool> {
         let mut rows = &self.x.sorted[..];
-        let mut columns = &self.y.sorted[..];
+        let mut columns = &self.y().sorted[..];
         // The larger set fills the lanes, so that one query runs as fast as many.
         if rows.len() > columns.len() {
             std::mem::swap(&mut rows, &mut columns);
