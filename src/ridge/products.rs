@@ -94,7 +94,8 @@ impl Centred<'_> {
         let (cases, features) = self.features.dim();
         let summed_over = if by_cases { features } else { cases };
         let order = out.nrows();
-        let tile_side = (order / 3).clamp(96, 768);
+        // Six tiles across give 21 tasks, enough for many cores.
+        let tile_side = order.div_ceil(6).clamp(96, 768);
         let mut buffer = Vec::new();
         for slab in ranges(summed_over, SLAB) {
             // The slab adds this matrix times its transpose.
