@@ -42,13 +42,25 @@ struct Extremes {
     highest: f64,
 }
 
+/// The value that `beats` all others, or else `worst`. Several searches side by side let it be vectorised.
+fn best_of(values: &[f64], worst: f64, beats: impl Fn(f64, f64) -> bool) -> f64 {
+    let better = |best, &value: &f64| if beats(value, best) { value } else { best };
+    let mut bests = [worst; 8];
+    let (rows, rest) = values.as_chunks::<8>();
+    for row in rows {
+        for (best, value) in bests.iter_mut().zip(row) {
+            *best = better(*best, value);
+        }
+    }
+    bests.iter().chain(rest).fold(worst, better)
+}
+
 impl Extremes {
     fn of(values: &[f64]) -> Self {
         // NaN fails every comparison, so gaps are passed over.
-        let least_above =
-            |floor| values.iter().fold(f64::INFINITY, |a, &b| if b > floor && b < a { b } else { a });
+        let least_above = |floor| best_of(values, f64::INFINITY, |value, best| value > floor && value < best);
         let most_below =
-            |roof| values.iter().fold(f64::NEG_INFINITY, |a, &b| if b < roof && b > a { b } else { a });
+            |roof| best_of(values, f64::NEG_INFINITY, |value, best| value < roof && value > best);
         let lowest = least_above(f64::NEG_INFINITY);
         let highest = most_below(f64::INFINITY);
         Self { lowest, next_lowest: least_above(lowest), next_highest: most_below(highest), highest }
