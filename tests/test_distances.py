@@ -92,7 +92,7 @@ def test_errors(arguments, message):
 
 @pytest.mark.parametrize("neighbors", [1, 4])
 def test_nearest_neighbors_match_scikit_learn_on_precomputed_distances(neighbors, monkeypatch):
-    monkeypatch.setattr("sprocket_ts._baselines._CHUNK_VALUES", 1)
+    monkeypatch.setattr("sprocket_ts._neighbors._CHUNK_VALUES", 1)
     X, y = waves(90, noise=2)
     X = [x[:, : 20 + case % 13] for case, x in enumerate(X)]
     theirs = KNeighborsClassifier(neighbors, metric="precomputed").fit(

@@ -55,7 +55,7 @@ def test_every_remedy_of_the_crate_has_words():
 
 
 def test_a_case_is_numbered_in_the_whole_of_the_input(estimator, monkeypatch):
-    monkeypatch.setattr("sprocket_ts._baselines._CHUNK_VALUES", 1)
+    monkeypatch.setattr("sprocket_ts._neighbors._CHUNK_VALUES", 1)
     X, y = waves(42)
     estimator.fit(X, y)
     X[37, 1, 5] = np.inf

@@ -3,7 +3,7 @@
 from importlib import import_module as _import_module
 from types import ModuleType as _ModuleType
 
-from ._baselines import NearestNeighborClassifier, QuantClassifier
+from ._baselines import QuantClassifier
 from ._committee import CommitteeClassifier, CommitteeRegressor
 from ._core import VERSION as _VERSION
 from ._core import simd_level
@@ -19,6 +19,7 @@ from ._named import (
     SprocketClassifier,
     SprocketRegressor,
 )
+from ._neighbors import NearestNeighborClassifier
 from ._tables import from_long, read_table
 from ._transformers import KGMTP, Hydra, MiniRocket, MultiRocket, Quant, Rocket, Shapelets, Sprocket, Words
 from ._windowed import WindowedClassifier

@@ -7,12 +7,12 @@ from typing import Any
 
 from sklearn.utils.validation import has_fit_parameter
 
-from .._baselines import NearestNeighborClassifier
 from .._committee import CommitteeClassifier, CommitteeRegressor
 from .._ensemble import EnsembleClassifier, EnsembleRegressor
 from .._files import load
 from .._models import Classifier, Model
 from .._named import named_models
+from .._neighbors import NearestNeighborClassifier
 from .._transformer_base import transformer_class
 from .._windowed import WindowedClassifier
 from .data import Data
