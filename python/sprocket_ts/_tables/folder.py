@@ -11,8 +11,9 @@ from .._errors import InputError
 from .columns import NONE, find_column, folded, is_unnamed
 from .files import naming_file, read_file
 from .long import Gathered, Roles, gather_steps, name_columns
+from .step_names import is_numbered
 from .text import TextOptions
-from .wide import UnclearLabelError, gather_rows, is_numbered, looks_like_labels, unpadded
+from .wide import UnclearLabelError, gather_rows, looks_like_labels, unpadded
 
 _SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".data", ".gz", ".bz2", ".xz", ".zip", ".parquet", ".pq", ".npy"}
 _NOTES = ("readme", "licence", "license")

@@ -1,7 +1,5 @@
 """Wide tables, which have one row for each series and one column for each step."""
 
-import re
-import statistics
 from collections.abc import Hashable
 from typing import Any
 
@@ -15,7 +13,6 @@ from .columns import (
     chosen_name,
     find_column,
     first_row,
-    folded,
     is_unnamed,
     line_at,
     names_a_time,
@@ -23,9 +20,8 @@ from .columns import (
     read_values,
 )
 from .long import Gathered
+from .step_names import find_steps, has_digit
 
-# Fewer columns than this, under names that are not numbered, are channels rather than steps.
-_LEAST_NAMED_STEPS = 7
 # From this many rows on, a column that counts them does not do so by chance.
 _LEAST_COUNTED_ROWS = 4
 
@@ -43,7 +39,7 @@ def gather_rows(frame: Any, id: Hashable | None, label: Hashable | None, decimal
     names = frame.columns.tolist()
     taken = _find_keys(frame, id, label)
     others = [position for position in range(len(names)) if position not in taken.values()]
-    steps = _find_steps(names, others)
+    steps = find_steps(names, others)
     unused = sorted(set(others) - set(steps))
     if label is None:
         _check_first_is_label(frame, taken["label"], steps, unused, decimal)
@@ -76,11 +72,6 @@ def unpadded(X: Array) -> Array | list[Array]:
     return [case[:, :length] for case, length in zip(X, lengths, strict=True)]
 
 
-def is_numbered(names: list[Hashable]) -> bool:
-    """Whether most names have a digit, as those of steps do."""
-    return 2 * sum(map(_has_digit, names)) > len(names)
-
-
 def looks_like_labels(column: Any, step: Any, decimal: str) -> bool:
     """Whether `column` holds text or whole numbers that repeat, and is unlike a `step` of the series."""
     cells = column[~column.isin(_core.gaps())].dropna()
@@ -88,21 +79,6 @@ def looks_like_labels(column: Any, step: Any, decimal: str) -> bool:
     if numbers.hasnans:
         return bool(cells.duplicated().any())
     return _core.looks_like_classes(numbers.astype(float).tolist(), read_values(step, decimal).tolist())
-
-
-def _has_digit(name: Hashable) -> bool:
-    return any(character.isdigit() for character in str(name))
-
-
-def _stem(name: Hashable) -> str:
-    """A name without the number at its end."""
-    return str(name).rstrip("0123456789 _-.")
-
-
-def _names_a_key(stem: str) -> bool:
-    """Whether this names a label, an id or a person. "y" may name an axis."""
-    is_target = _core.names_a_target(stem) and len(stem) > 1
-    return is_target or _core.names_an_id(stem) or folded(stem) in ("subject", "patient", "person")
 
 
 def _refuse_rows_of_steps(ids: Any, unused: list[Hashable]) -> None:
@@ -152,42 +128,6 @@ def _is_id(column: Any) -> bool:
     return has_numbers and bool((column.diff().iloc[1:] == 1).all())
 
 
-def _find_steps(names: list[Hashable], others: list[int]) -> list[int]:
-    """Those of the `others` that are steps. Among numbered columns, one such as "subject" is not."""
-    numbered = is_numbered([names[position] for position in others])
-    stems = {position: _stem(names[position]) for position in others}
-    usual_stem = statistics.mode(stems.values()) if others else ""
-    steps = []
-    for position in others:
-        name = names[position]
-        if numbered:
-            is_a_key = stems[position] != usual_stem and _names_a_key(stems[position])
-            is_step = _has_digit(name) and not is_unnamed(name) and not is_a_key
-        else:
-            is_step = not _core.names_an_id(str(name)) and not _core.names_a_target(str(name))
-        if is_step:
-            steps.append(position)
-
-    if not steps:
-        raise InputError("there is no column of values", remedy="separator")
-    has_time = any(names_a_time(names[position]) for position in steps)
-    has_axes = {"x", "y", "z"} <= {folded(names[position])[-1:] for position in steps}
-    if not numbered and (has_time or has_axes or len(steps) < _LEAST_NAMED_STEPS):
-        listed = str([names[position] for position in steps])[:300]
-        raise InputError(f"the columns {listed} do not look like the steps of a series", remedy="long_table")
-    return _in_order_of_numbers(names, steps)
-
-
-def _in_order_of_numbers(names: list[Hashable], steps: list[int]) -> list[int]:
-    """Sorts steps with names such as s1, s10, s2. Numbers that only fall, as of lags, are in order."""
-    matches = [re.fullmatch(r"([^\d-]*)(\d{1,9})", str(names[position])) for position in steps]
-    numbers = [int(match[2]) for match in matches if match]
-    stems = {match[1] for match in matches if match}
-    if len(stems) != 1 or len(set(numbers)) < len(steps) or numbers == sorted(numbers, reverse=True):
-        return steps
-    return [position for _, position in sorted(zip(numbers, steps, strict=True))]
-
-
 def _check_first_is_label(frame: Any, first: int, steps: list[int], unused: list[int], decimal: str) -> None:
     """Refuses to guess, unless the first column looks like labels and no other does."""
     names = frame.columns.tolist()
@@ -212,7 +152,7 @@ def _check_first_is_label(frame: Any, first: int, steps: list[int], unused: list
         problem = "the first column does not look like labels, but the last does"
         raise UnclearLabelError(problem, remedy="label_last")
     for position in unused:
-        if looks_like_labels(frame.iloc[:, position], middle, decimal) or _has_digit(names[first]):
+        if looks_like_labels(frame.iloc[:, position], middle, decimal) or has_digit(names[first]):
             problem = f"the column {names[position]!r} is no step, and could be the label"
             raise UnclearLabelError(problem, remedy="name_label_column")
     if not first_fits:
