@@ -18,7 +18,7 @@ DATA = Path(__file__).parent / "data"
 
 
 def estimators():
-    """One small estimator of each kind."""
+    """One small estimator of each kind that takes both forms of input."""
     members = [st.MultiRocket(84), st.Hydra(2), st.Sprocket(6)]
     return [
         st.Sprocket(6, {"twe": 3, "euclidean": 3}, {"twe": {"nu": 0.5}}),
@@ -42,6 +42,7 @@ def estimators():
         st.NearestNeighborClassifier("msm", 2, 3, {"c": 0.5}),
         st.CommitteeClassifier([st.Hydra(2), st.Quant()]),
         st.CommitteeRegressor([st.Hydra(2), st.Quant()]),
+        st.NoveltyDetector([st.Hydra(2)]),
     ]
 
 
@@ -77,6 +78,7 @@ def main():
     folder = DATA / f"release-{st.__version__}"
     folder.mkdir()
     said = dict(store(estimator, form, folder) for form in ("unequal", "table") for estimator in estimators())
+    said.update([store(st.WindowedClassifier(st.HydraClassifier(2), width=6), "unequal", folder)])
     expected = {"scikit-learn": sklearn.__version__, "estimators": said}
     (folder / "expected.json.gz").write_bytes(gzip.compress(json.dumps(expected).encode(), mtime=0))
 
