@@ -15,6 +15,7 @@ from aeon.classification import convolution_based as aeon
 from aeon.classification.distance_based import KNeighborsTimeSeriesClassifier
 from aeon.classification.interval_based import QUANTClassifier
 from aeon.datasets import load_from_ts_file
+from committee import TRANSFORMS, matching
 from distances import PAIR_OVERHEAD, corner, count_cells
 from harness import keep_freed_memory, row, seconds, table, times, walks, write_ts
 from peer_distances import PEERS as DISTANCE_PEERS
@@ -49,6 +50,7 @@ SHAPES = {
     "f64, strided": Shape(60, 3, 33, strided_f64=True),
 }
 CLASSIFIERS = {
+    st.CommitteeClassifier: aeon.MultiRocketHydraClassifier,
     st.EnsembleClassifier: aeon.MultiRocketHydraClassifier,
     st.RocketClassifier: aeon.RocketClassifier,
     st.MiniRocketClassifier: aeon.MiniRocketClassifier,
@@ -95,6 +97,19 @@ def compare_transform(cls, data):
     our_job = make_job(partial(cls, n_jobs=1))
     their_makers = [partial(make_job, peer) for peer in TRANSFORM_PEERS[cls].values()]
     return ratio(our_job, *their_makers)
+
+
+def compare_newer_transform(cls, data):
+    _, make_peer = TRANSFORMS[cls]
+    # The peers take seconds a series on the largest shapes.
+    test = np.ascontiguousarray(data.test[:500], dtype=float)
+    try:
+        peer = make_peer()
+        peer.fit_transform(np.ascontiguousarray(data.train, dtype=float), data.labels)
+        ours = matching(cls, peer, test).fit(data.train, data.labels)
+    except (ValueError, RuntimeError, IndexError, TypeError):
+        return "peer fails"
+    return ratio(partial(ours.transform, data.test[:500]), lambda: partial(peer.transform, test))
 
 
 def compare_classifier(cls, data):
@@ -202,6 +217,8 @@ def comparisons(folder):
     rows = {"Sprocket": compare_sprocket}
     for cls in TRANSFORM_PEERS:
         rows[cls.__name__] = partial(compare_transform, cls)
+    for cls in TRANSFORMS:
+        rows[cls.__name__] = partial(compare_newer_transform, cls)
     for cls in CLASSIFIERS:
         rows[cls.__name__] = partial(compare_classifier, cls)
     rows["pairwise_distances"] = compare_pairwise

@@ -59,7 +59,7 @@ def compare_gunpoint(archive, folder):
 def compare_command_line(folder):
     for shape in COMMAND_LINE_SHAPES:
         path = write_ts(Path(folder, "data.ts"), walks(*shape))
-        ours = partial(python, "-m", "sprocket_ts", "evaluate", path, path, "--model", "ensemble")
+        ours = partial(python, "-m", "sprocket_ts", "evaluate", path, path)
         compare(f"command line, {shape}", ours, aeon_job(path, path, folder))
 
 
