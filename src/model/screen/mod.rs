@@ -28,6 +28,8 @@ struct Look {
 }
 
 const GLANCES: [Look; 2] = [Look { cases: 32, features: 84 }, Look { cases: 96, features: 168 }];
+/// Among many more channels than this, so many show first whether glancing at all is worth while.
+const SCOUTED_CHANNELS: usize = 12;
 const CLOSE_LOOK: Look = Look { cases: 300, features: 336 };
 /// Noise in at most one channel of this many does no harm to speak of.
 const HARMLESS: usize = 3;
@@ -70,11 +72,14 @@ impl<'a> Screen<'a> {
         if channels == 1 || all_cases.len() < MIN_CASES {
             return Ok(None);
         }
-        if self.most_show_their_use_soon(&all_cases, context)? {
+        let all_channels: Vec<_> = (0..channels).collect();
+        let scouted = evenly_spread(channels, SCOUTED_CHANNELS);
+        let is_hopeful = channels < 3 * SCOUTED_CHANNELS
+            || self.most_show_their_use_soon(&scouted, &all_cases, context)?;
+        if is_hopeful && self.most_show_their_use_soon(&all_channels, &all_cases, context)? {
             return Ok(None);
         }
         let looked_at = self.choose_cases(&all_cases, CLOSE_LOOK.cases);
-        let all_channels: Vec<_> = (0..channels).collect();
         let relevances = self.relevances(&looked_at, &all_channels, CLOSE_LOOK.features, context)?;
         let best = relevances.iter().copied().fold(0.0, f64::max);
         let least_useful = (best / 2.0).clamp(best_of_noise(channels), chance(channels));
@@ -99,17 +104,21 @@ impl<'a> Screen<'a> {
         Ok(Some(kept))
     }
 
-    /// Whether a glance or two leave few channels in doubt. That is so in most data, and spares a close look.
-    fn most_show_their_use_soon(&self, all_cases: &[usize], context: &Context) -> Result<bool> {
-        let channels = self.series.layout().channels;
-        let mut doubtful: Vec<_> = (0..channels).collect();
+    /// Whether a glance or two leave few of `channels` in doubt. That is so in most data, and spares a close look.
+    fn most_show_their_use_soon(
+        &self,
+        channels: &[usize],
+        all_cases: &[usize],
+        context: &Context,
+    ) -> Result<bool> {
+        let by_chance = chance(self.series.layout().channels);
+        let mut doubtful = channels.to_vec();
         for glance in GLANCES {
             let cases = self.choose_cases(all_cases, glance.cases);
             let relevances = self.relevances(&cases, &doubtful, glance.features, context)?;
             let found = doubtful.into_iter().zip(relevances);
-            doubtful =
-                found.filter(|&(_, own)| own <= chance(channels)).map(|(channel, _)| channel).collect();
-            if HARMLESS * doubtful.len() <= channels {
+            doubtful = found.filter(|&(_, own)| own <= by_chance).map(|(channel, _)| channel).collect();
+            if HARMLESS * doubtful.len() <= channels.len() {
                 return Ok(true);
             }
         }
