@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 import sprocket_ts as st
-from harness import row, seconds, table, timed
+from harness import row, table, timed
 
 LENGTHS = [3_000, 30_000, 100_000]
 # The points from one burst to the next, in each class.
@@ -30,18 +30,20 @@ def fit_and_predict(cls, X, y):
 
 
 def compare_lengths():
-    table("Seconds to fit and predict 16 series", "model", *LENGTHS, "second over first")
+    table("Seconds to fit and predict 12 series", "model", *LENGTHS, "second over first")
     for cls in (
         st.MultiRocketClassifier,
         st.SprocketClassifier,
         st.EnsembleClassifier,
         st.CommitteeClassifier,
     ):
-        times = [seconds(partial(fit_and_predict, cls, *vibration(16, length, 0))) for length in LENGTHS]
+        times = [
+            timed(partial(fit_and_predict, cls, *vibration(12, length, 0))).seconds for length in LENGTHS
+        ]
         row(cls.__name__, *times, times[1] / times[0])
 
 
-def compare_vibration(seeds=3):
+def compare_vibration(seeds=6):
     table("SPROCKET with 96 kernels on vibration", "length", "accuracy", "seconds")
     for length in (2_048, 8_192, 30_000):
         scores = []

@@ -145,7 +145,10 @@ def against_distances(data, our_job, distances):
 
 
 def compare_sprocket(data):
-    fitted = st.Sprocket(n_jobs=1).fit(data.train)
+    """Long activations are left whole, so that the peer does the same work."""
+    fitted = st.Sprocket(activation_std=3.0 if data.train.shape[2] <= 1024 else None, n_jobs=1).fit(
+        data.train
+    )
     distances = len(data.test) * count_distances(fitted)
     return against_distances(data, partial(fitted.transform, data.test), distances)
 

@@ -8,8 +8,8 @@ from harness import keep_freed_memory, row, seconds, table, times, walks
 from peer_distances import ELASTIC, installed, peer_seconds
 from sprocket_ts import Sprocket
 
-# Channels and length.
-SHAPES = [(1, 24), (1, 100), (1, 500), (1, 2000), (6, 100), (3, 500)]
+# Channels and length. A longer series would be pooled, and no longer the peers' work.
+SHAPES = [(1, 24), (1, 100), (1, 500), (1, 1000), (6, 100), (3, 500)]
 
 
 class Cost(NamedTuple):
