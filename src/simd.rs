@@ -152,9 +152,9 @@ pub(crate) fn nth<S: Simd>(simd: S, values: &[f32], index: usize) -> S::f32s {
 #[inline(always)]
 pub(crate) fn sum_each<S: Simd>(vectors: &[S::f32s; MAX_LANES]) -> S::f32s {
     let mut sums = *vectors;
-    for round in 1..=S::f32s::LEN.ilog2() {
+    for round in 0..S::f32s::LEN.ilog2() {
         // Each round merges the vectors in pairs, and halves the lanes that each original one takes.
-        let merged_count = S::f32s::LEN >> round;
+        let merged_count = S::f32s::LEN >> (round + 1);
         for i in 0..merged_count {
             let (even, odd) = sums[2 * i].deinterleave(sums[2 * i + 1]);
             sums[i] = even + odd;

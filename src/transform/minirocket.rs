@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::fixed_kernels::{Activator, KERNELS, Pooling};
 use crate::simd::{Counter, MAX_LANES, load_some, store_some, sum_each};
 
+/// The rows of biases that are counted together, where each lane has a kernel.
+const ROWS_AT_ONCE: usize = 4;
+
 /// Settings of the MiniRocket transform.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -47,7 +50,7 @@ impl Pooling for MiniRocket {
         biases: &[[f32; KERNELS]],
         out: &mut [[f32; KERNELS]],
     ) {
-        if points <= 3 * biases.len() {
+        if points <= 8 * biases.len() {
             pool_by_lane(simd, activator, kernels, points, biases, out);
         } else {
             pool_along_lanes(simd, activator, kernels, points, biases, out);
@@ -67,15 +70,38 @@ fn pool_by_lane<S: Simd>(
 ) {
     let first = kernels.start;
     let activation = activator.by_lane(kernels, points);
-    for (biases, out) in biases.iter().zip(out) {
-        let bias: S::f32s = load_some(simd, &biases[first..]);
-        let mut count = S::i32s::splat(simd, 0);
-        for values in &*activation {
-            // A true lane is -1.
-            count -= values.simd_gt(bias).to_vector();
+    for (biases, out) in biases.chunks(ROWS_AT_ONCE).zip(out.chunks_mut(ROWS_AT_ONCE)) {
+        match biases.len() {
+            1 => write_proportions::<S, 1>(simd, activation, biases, first, out),
+            2 => write_proportions::<S, 2>(simd, activation, biases, first, out),
+            3 => write_proportions::<S, 3>(simd, activation, biases, first, out),
+            _ => write_proportions::<S, ROWS_AT_ONCE>(simd, activation, biases, first, out),
         }
-        let proportions = count.to_float::<S::f32s>() / points as f32;
-        store_some(proportions, &mut out[first..]);
+    }
+}
+
+/// Writes the proportions above each of `N` rows of biases, for the kernels from `first` on.
+#[inline(always)]
+fn write_proportions<S: Simd, const N: usize>(
+    simd: S,
+    activation: &[S::f32s],
+    rows: &[[f32; KERNELS]],
+    first: usize,
+    out: &mut [[f32; KERNELS]],
+) {
+    let mut biases = [S::f32s::splat(simd, 0.0); N];
+    for (bias, row) in biases.iter_mut().zip(&rows[..N]) {
+        *bias = load_some(simd, &row[first..]);
+    }
+    let counter = Counter::new(simd);
+    let mut counts = [S::i32s::splat(simd, 0); N];
+    for values in activation {
+        for (count, bias) in counts.iter_mut().zip(biases) {
+            *count = counter.add(*count, values.simd_gt(bias));
+        }
+    }
+    for (count, out) in counts.into_iter().zip(&mut out[..N]) {
+        store_some(count.to_float::<S::f32s>() / activation.len() as f32, &mut out[first..]);
     }
 }
 
