@@ -136,7 +136,6 @@ impl<S: Simd, T: Float> NarrowWalker<S, T> {
 
     /// Walks the tables in `row`, which has an unreached cell for each diagonal.
     #[inline(always)]
-    #[expect(clippy::needless_range_loop, reason = "a diagonal and a vector each index several arrays")]
     fn last_cells<R: Rule>(
         &self,
         rule: R,
@@ -190,6 +189,7 @@ impl<S: Simd, T: Float> NarrowWalker<S, T> {
     }
 
     #[inline(always)]
+    #[expect(clippy::needless_range_loop, reason = "a vector indexes several arrays")]
     fn set_top_border<R: Rule>(&self, row: &mut [Side<Outcome<T::Lanes<S>>>]) {
         let radius = row.len() / 2;
         row[radius] = [Outcome::plain(self.math.zero()); MOST_VECTORS];
