@@ -170,7 +170,7 @@ with multiprocessing.get_context("fork").Pool(2) as pool:
         "st.distance(long[:, :10**5].repeat(50, axis=0), long[::-1, :10**5].repeat(50, axis=0), 'dtw')",
         "st.pairwise_distances([long[0, :9], long[0]], [long[1]] * 17, n_jobs=2)",
         "st.NearestNeighborClassifier().fit(long, [0, 1]).predict(long[:, ::-1])",
-        "st.Sprocket(32, window=None, n_prototypes=1, n_jobs=2).fit_transform(long)",
+        "st.Sprocket(32, window=None, n_prototypes=1, activation_std=None, n_jobs=2).fit_transform(long)",
         "st.CommitteeClassifier().fit(X, y).predict(endless)",
         "st.CommitteeRegressor(st.Quant()).fit(long.reshape(-1, 16), long.reshape(-1, 16))",
     ],
