@@ -65,7 +65,7 @@ def _unpacked(numbers: Array) -> Array:
     start = numbers[:_SAMPLE]
     if start.min() >= 1900_01_01 and start.max() <= 2100_12_31:
         codes, distinct = pd.factorize(numbers)
-        dates = pd.to_datetime(distinct, format="%Y%m%d", errors="coerce")
+        dates = pd.to_datetime(distinct.astype(str), format="%Y%m%d", errors="coerce")
         if not dates.hasnans:
             return np.asarray(dates.asi8[codes])
     if (start % 100 >= 60).any():
