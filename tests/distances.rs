@@ -395,3 +395,34 @@ fn neighbours_are_exact_at_every_level() {
         }
     }
 }
+
+/// The candidates differ by less than f32 can tell, in any unit and at any distance from 0.
+#[test]
+fn neighbours_are_exact_beyond_the_precision_of_f32() {
+    let mut random = generator(10);
+    let shape = noise((2, 64), &mut random);
+    let context = Context::new(2);
+    for (unit, offset) in [(1.0, 0.0), (1.0, 1e6), (1e-30, 0.0), (1e30, 0.0), (1e9, 0.0)] {
+        for (spread, most_cut) in [(1e-9, 0), (1e-7, 0), (1e-5, 0), (1e-7, 3), (1.0, 20)] {
+            let mut cases = Vec::new();
+            for _ in 0..48 {
+                let case = (&shape + spread * noise((2, 64), &mut random)) * unit + offset;
+                let length = 64 - random.random_range(0..=most_cut);
+                cases.push(case.slice_move(s![.., ..length]));
+            }
+            let cases = views(&cases);
+            let (queries, candidates) = cases.split_at(8);
+            for window in [Window::Full, Window::Steps(10)] {
+                let matrix =
+                    pairwise_distances(queries, Some(candidates), Metric::Dtw, window, &context).unwrap();
+                let found = nearest(queries, candidates, 2, Metric::Dtw, window, &context).unwrap();
+                for (query, row) in matrix.outer_iter().enumerate() {
+                    let mut places: Vec<usize> = (0..row.len()).collect();
+                    places.sort_by(|&a, &b| row[a].total_cmp(&row[b]));
+                    assert_eq!(found.indices.row(query).to_vec(), places[..2], "{unit} {offset} {spread}");
+                    assert_eq!(found.distances[(query, 0)], row[places[0]]);
+                }
+            }
+        }
+    }
+}

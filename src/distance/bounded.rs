@@ -4,81 +4,108 @@
 //! squared distance from their range (Keogh and Ratanamahatana, 2005). Candidates are walked in the order of
 //! that bound, until it passes the k-th least distance so far.
 
-use std::borrow::Cow;
+use fearless_simd::{Simd, dispatch, prelude::*};
+use ndarray::{Array2, ArrayView1, ArrayViewMut1};
 
-use fearless_simd::{Simd, prelude::*};
-use ndarray::ArrayViewMut1;
-
+use super::Metric;
 use super::cases::Case;
 use super::euclidean::squares;
-use super::tile::Tile;
-use super::{Measure, Window};
-use crate::Result;
+use super::pairwise::Job;
+use super::search::Wanted;
+use super::tile::fill_row;
+use crate::allocate::zeros;
 use crate::parallel::Watch;
 use crate::simd::Float;
+use crate::{Context, Result};
 
-/// Lifts a distance clear of rounding, before a bound or a cost is compared with it.
-pub(super) const MARGIN: f64 = 1.001;
+/// Lower bounds pay off from this radius to this share of the length, with this many candidates a neighbour.
+const LEAST_RADIUS: usize = 3;
+const MOST_SHARE: f64 = 0.25;
+const LEAST_CANDIDATES: usize = 16;
 
-/// The search among `candidates`, which have the queries' length.
-pub(super) struct Search<'a, T: Float> {
-    pub candidates: &'a [Case<'a, T>],
-    pub count: usize,
-    pub measure: Measure,
-    pub window: Window,
-}
-
-impl<T: Float> Search<'_, T> {
-    /// Writes the distances of at least the `count` nearest candidates, and infinity for those left out.
-    #[inline(always)]
-    pub(super) fn fill<S: Simd>(
-        &self,
-        simd: S,
-        query: &Case<T>,
-        mut row: ArrayViewMut1<T>,
-        watch: Watch,
-    ) -> Result<()> {
-        row.fill(T::from_f64(f64::INFINITY));
-        let mut least: Vec<f64> = Vec::new();
-        for group in self.by_bound(simd, query).chunks(T::Lanes::<S>::LEN) {
-            if least.len() == self.count && group[0].0 > MARGIN * least[self.count - 1] {
-                break;
-            }
-            watch.check()?;
-            let columns: Vec<Case<T>> = group.iter().map(|&(_, case)| borrowed(case)).collect();
-            let mut tile = Tile::new(self.measure, self.window, std::slice::from_ref(query), &columns);
-            tile.fill(simd, watch)?;
-            for (case, &distance) in columns.iter().zip(tile.first_distances()) {
-                row[case.number] = distance;
-                least.push(distance.into());
-            }
-            least.sort_by(f64::total_cmp);
-            least.truncate(self.count);
-        }
-        Ok(())
+/// A matrix in which the `wanted` distances are exact, if lower bounds suit the job and nothing overflows.
+pub(super) fn by_bounds<T: Float>(
+    job: &Job<T>,
+    wanted: Wanted,
+    context: &Context,
+) -> Result<Option<Array2<T>>> {
+    let queries = &job.x.sorted;
+    let candidates = &job.y().sorted;
+    let length = job.longest();
+    let radius = job.window.radius(length);
+    let has_bounds =
+        matches!(job.measure.metric, Metric::Dtw | Metric::Adtw { .. }) && job.shortest() == length;
+    let pays_off = radius >= LEAST_RADIUS
+        && radius as f64 <= MOST_SHARE * length as f64
+        && candidates.len() >= LEAST_CANDIDATES * wanted.count
+        && queries.len() >= context.threads();
+    if !has_bounds || !pays_off {
+        return Ok(None);
     }
 
-    /// The candidates with their bounds, the least first.
-    #[inline(always)]
-    fn by_bound<S: Simd>(&self, simd: S, query: &Case<T>) -> Vec<(f64, &Case<'_, T>)> {
-        let (lows, highs) = envelope(query, self.window.radius(query.length));
-        let mut clamped = lows.clone();
-        let mut bounded = Vec::with_capacity(self.candidates.len());
-        for case in self.candidates {
-            let ranges = lows.iter().zip(&highs);
-            for ((out, &point), (&low, &high)) in clamped.iter_mut().zip(case.values.iter()).zip(ranges) {
-                *out = lesser(greater(point, low), high);
-            }
-            let [[bound]] = squares(simd, [&*case.values], [&clamped[..]]);
-            bounded.push((bound.into(), case));
-        }
-        bounded.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        bounded
-    }
+    let level = context.level();
+    let mut matrix: Array2<T> = zeros(queries.len(), candidates.len())?;
+    let cost = 0.03 * (matrix.len() * job.channels) as f64 * job.window.cells(length, length);
+    // Cases of one length keep their order.
+    let tasks = queries.iter().zip(matrix.outer_iter_mut());
+    context.run_watched(
+        cost,
+        tasks,
+        |(query, row), watch| dispatch!(level, simd => search(simd, job, wanted, query, row, watch)),
+    )?;
+    let has_enough =
+        |row: ArrayView1<T>| row.iter().filter(|&&found| found.into().is_finite()).count() >= wanted.count;
+    Ok(matrix.outer_iter().all(has_enough).then_some(matrix))
 }
 
-fn borrowed<'a, T: Float>(case: &'a Case<T>) -> Case<'a, T> {
-    Case { number: case.number, length: case.length, values: Cow::Borrowed(&case.values), ceiling: None }
+/// Writes at least the `wanted` distances of one query, and infinity for the candidates left out.
+#[inline(always)]
+fn search<S: Simd, T: Float>(
+    simd: S,
+    job: &Job<T>,
+    Wanted { count, slack }: Wanted,
+    query: &Case<T>,
+    mut row: ArrayViewMut1<T>,
+    watch: Watch,
+) -> Result<()> {
+    row.fill(T::from_f64(f64::INFINITY));
+    let mut least: Vec<f64> = Vec::new();
+    for group in in_order_of_bound(simd, job, query).chunks(T::Lanes::<S>::LEN) {
+        let (least_bound, _) = group[0];
+        if least.len() == count && least_bound > slack.above(least[count - 1]) {
+            break;
+        }
+        watch.check()?;
+        let columns: Vec<Case<T>> = group.iter().map(|(_, case)| case.borrowed()).collect();
+        fill_row(simd, job, query, &columns, &mut row, watch)?;
+        least.extend(columns.iter().map(|case| row[case.number].into()));
+        least.sort_by(f64::total_cmp);
+        least.truncate(count);
+    }
+    Ok(())
+}
+
+/// The candidates with their bounds, the least first.
+#[inline(always)]
+fn in_order_of_bound<'a, S: Simd, T: Float>(
+    simd: S,
+    job: &'a Job<T>,
+    query: &Case<T>,
+) -> Vec<(f64, &'a Case<'a, T>)> {
+    let candidates = &job.y().sorted;
+    let (lows, highs) = envelope(query, job.window.radius(query.length));
+    let mut clamped = lows.clone();
+    let mut bounded = Vec::with_capacity(candidates.len());
+    for case in candidates {
+        let ranges = lows.iter().zip(&highs);
+        for ((out, &point), (&low, &high)) in clamped.iter_mut().zip(case.values.iter()).zip(ranges) {
+            *out = lesser(greater(point, low), high);
+        }
+        let [[bound]] = squares(simd, [&*case.values], [&clamped[..]]);
+        bounded.push((bound.into(), case));
+    }
+    bounded.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    bounded
 }
 
 /// The least and the greatest value within `radius` of each point, channel after channel.

@@ -37,6 +37,11 @@ impl<T: Float> Case<'_, T> {
         self.values.len() / self.length
     }
 
+    /// The same case, without a copy of its values.
+    pub(super) fn borrowed(&self) -> Case<'_, T> {
+        Case { values: Cow::Borrowed(&self.values), ..*self }
+    }
+
     pub(super) fn channel(&self, channel: usize) -> &[T] {
         &self.values[channel * self.length..][..self.length]
     }

@@ -23,6 +23,8 @@ mod pairwise;
 mod rough;
 mod rule;
 mod scale;
+mod search;
+mod shortlist;
 mod table;
 mod tile;
 mod trace;

@@ -3,11 +3,12 @@
 use std::any::type_name;
 
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
-use ndarray::ArrayViewMut2;
+use ndarray::{ArrayViewMut1, ArrayViewMut2, Axis};
 
 use super::cases::Case;
 use super::euclidean::squares;
 use super::narrow::{MOST_RADIUS, NarrowWalker};
+use super::pairwise::Job;
 use super::scale::WeightScale;
 use super::{Channels, Goal, Measure, Metric, Pairs, Walker, Window};
 use crate::Result;
@@ -122,11 +123,6 @@ impl<'a, T: Float> Tile<'a, T> {
         Ok(())
     }
 
-    /// The distances from the first row to the first block of columns.
-    pub(super) fn first_distances(&self) -> &[T; MAX_LANES] {
-        &self.distances[0]
-    }
-
     #[inline(always)]
     pub(super) fn is_finite(&self) -> bool {
         all_finite(self.distances.as_flattened())
@@ -166,6 +162,23 @@ impl<'a, T: Float> Tile<'a, T> {
             }
         }
     }
+}
+
+/// Writes the distances from `query` to some of a job's candidates, in order of length, to their places in `row`.
+#[inline(always)]
+pub(super) fn fill_row<S: Simd, T: Float>(
+    simd: S,
+    job: &Job<T>,
+    query: &Case<T>,
+    candidates: &[Case<T>],
+    row: &mut ArrayViewMut1<T>,
+    watch: Watch,
+) -> Result<()> {
+    let only_row = [Case { number: 0, ..query.borrowed() }];
+    let mut tile = Tile::new(job.measure, job.window, &only_row, candidates);
+    tile.fill(simd, watch)?;
+    tile.store(&mut row.view_mut().insert_axis(Axis(0)));
+    Ok(())
 }
 
 /// One channel of each of at most [`MAX_LANES`] cases, and then empty series.
@@ -227,7 +240,7 @@ fn differ_under_warping<T: Float>(
 ) -> Result<bool> {
     let mut tile = Tile::new(unweighted, window, std::slice::from_ref(x), std::slice::from_ref(y));
     dispatch!(level, simd => tile.fill_elastic(simd, watch))?;
-    Ok(tile.first_distances()[0] > T::default())
+    Ok(tile.distances[0][0] > T::default())
 }
 
 /// The distance between two series, which are univariate unless it is the Euclidean one. WDTW's is still
