@@ -10,6 +10,7 @@ mod arithmetic;
 mod band;
 mod bounded;
 mod cases;
+mod edges;
 mod edit;
 mod euclidean;
 mod followers;

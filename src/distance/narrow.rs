@@ -4,10 +4,13 @@
 //! walks several vectors of tables side by side, a row at a time, and keeps that row by diagonal. Its rules, and
 //! so its results, are the [`Table`](super::table::Table)'s.
 
+use std::ops::Range;
+
 use fearless_simd::{Simd, prelude::*};
 
 use super::arithmetic::Arithmetic;
 use super::band::Band;
+use super::edges::WithInfinity;
 use super::edit::{Erp, Msm, Twe};
 use super::lanes::{FloatLanes, Lanes};
 use super::rule::{Cell, Outcome, Rule};
@@ -102,12 +105,12 @@ impl<S: Simd, T: Float> NarrowWalker<S, T> {
                 let unreached = [Outcome::plain(self.math.infinity()); MOST_VECTORS];
                 let last_cells = if self.radius == 1 {
                     // A row of a known length stays in registers.
-                    self.last_cells(rule, x, &mut [unreached; 3])
+                    self.last_cells::<R, true>(rule, x, &mut [unreached; 3])
                 } else {
                     let mut row = std::mem::take(&mut self.row);
                     row.clear();
                     row.resize(2 * self.radius + 1, unreached);
-                    let last_cells = self.last_cells(rule, x, &mut row);
+                    let last_cells = self.last_cells::<R, false>(rule, x, &mut row);
                     self.row = row;
                     last_cells
                 };
@@ -134,14 +137,33 @@ impl<S: Simd, T: Float> NarrowWalker<S, T> {
         }
     }
 
-    /// Walks the tables in `row`, which has an unreached cell for each diagonal.
+    /// Walks the tables in `row`, which has an unreached cell for each diagonal. If the compiler knows its
+    /// length, it is `UNROLLED`.
     #[inline(always)]
-    fn last_cells<R: Rule>(
+    fn last_cells<R: Rule, const UNROLLED: bool>(
         &self,
         rule: R,
         x: &[T],
         row: &mut [Side<Outcome<T::Lanes<S>>>],
     ) -> Side<Outcome<T::Lanes<S>>> {
+        let radius = row.len() / 2;
+        self.set_top_border::<R>(row);
+        // Left of column 1, the rule itself makes a border of gaps, if it has one.
+        let cut_rows = if R::BORDERS { 0 } else { radius };
+        self.walk_rows::<R, UNROLLED, true>(rule, x, 0..cut_rows, row);
+        self.walk_rows::<R, UNROLLED, false>(rule, x, cut_rows..x.len(), row);
+        row[radius]
+    }
+
+    /// Advances `row` through `rows`, counted from 0. If they are `CUT`, they start at column 1.
+    #[inline(always)]
+    fn walk_rows<R: Rule, const UNROLLED: bool, const CUT: bool>(
+        &self,
+        rule: R,
+        x: &[T],
+        rows: Range<usize>,
+        row: &mut [Side<Outcome<T::Lanes<S>>>],
+    ) {
         let math = self.math;
         let infinity = math.infinity();
         let width = row.len();
@@ -149,43 +171,44 @@ impl<S: Simd, T: Float> NarrowWalker<S, T> {
         // What a rule does not read has a stand-in.
         let y_gaps = if R::GAPS { &self.y_gaps } else { &self.y };
         let weights = if R::WEIGHTS { &self.band.weights[..width] } else { &[] };
-        self.set_top_border::<R>(row);
+        // Only in an unrolled row is it free to tell the edges from the other cells.
+        let outside = if UNROLLED { None } else { Some(infinity) };
 
-        let mut before = math.zero();
-        let columns = self.y.windows(width).zip(y_gaps.windows(width));
-        for (rows_done, (&point, (y, y_gaps))) in x.iter().zip(columns).enumerate() {
+        let first = rows.start;
+        let mut before =
+            if first == 0 { math.zero() } else { T::Lanes::<S>::splat(math.simd(), x[first - 1]) };
+        let columns = self.y[first..].windows(width).zip(y_gaps[first..].windows(width));
+        for (rows_done, (&point, (y, y_gaps))) in (first..).zip(x[rows].iter().zip(columns)) {
             let x = T::Lanes::<S>::splat(math.simd(), point);
             let x_gap = rule.gap(math, before, x);
             before = x;
             let mut lefts = [infinity; MOST_VECTORS];
             for diagonal in 0..width {
-                // Left of column 1, the rule itself makes a border of gaps, if it has one.
-                if !R::BORDERS && rows_done + diagonal < radius {
+                if CUT && rows_done + diagonal < radius {
                     continue;
                 }
                 for vector in 0..Self::VECTORS {
                     let kept = row[diagonal][vector];
                     let cell = Cell {
-                        x,
-                        y: y[diagonal][vector],
-                        x_gap,
-                        y_gap: y_gaps[diagonal][vector],
-                        weight: if R::WEIGHTS { weights[diagonal] } else { infinity },
-                        followers: infinity,
-                        diagonal: if R::CARRIES { kept.carry } else { kept.cost },
-                        up: if diagonal + 1 < width { row[diagonal + 1][vector].cost } else { infinity },
-                        left: lefts[vector],
+                        x: Some(x),
+                        y: Some(y[diagonal][vector]),
+                        x_gap: Some(x_gap),
+                        y_gap: Some(y_gaps[diagonal][vector]),
+                        weight: if R::WEIGHTS { Some(weights[diagonal]) } else { None },
+                        followers: None,
+                        diagonal: Some(if R::CARRIES { kept.carry } else { kept.cost }),
+                        up: if diagonal + 1 < width { Some(row[diagonal + 1][vector].cost) } else { outside },
+                        left: if UNROLLED && diagonal == 0 { outside } else { Some(lefts[vector]) },
                     };
-                    let outcome = rule.cell(math, cell);
-                    lefts[vector] = outcome.cost;
-                    row[diagonal][vector].cost = outcome.cost;
+                    let outcome = rule.cell(WithInfinity(math), cell);
+                    lefts[vector] = outcome.cost.unwrap_or(infinity);
+                    row[diagonal][vector].cost = lefts[vector];
                     if R::CARRIES {
-                        row[diagonal][vector].carry = outcome.carry;
+                        row[diagonal][vector].carry = outcome.carry.unwrap_or(infinity);
                     }
                 }
             }
         }
-        row[radius]
     }
 
     #[inline(always)]
