@@ -91,11 +91,6 @@ impl Arrays<'_> {
 
     /// An array of exactly this type and shape, all of it finite.
     pub(crate) fn get<T: Stored>(&self, name: &str, shape: &[usize]) -> Result<Vec<T>> {
-        self.get_as::<T, T>(name, shape)
-    }
-
-    /// The same, converted from the `T` that it is stored as.
-    pub(crate) fn get_as<T: Stored, U: From<T>>(&self, name: &str, shape: &[usize]) -> Result<Vec<U>> {
         let array = self.by_name.get(name).ok_or_else(|| unusable(name))?;
         if array.dtype != T::DTYPE || array.shape != shape {
             return Err(unusable(name));
@@ -107,7 +102,7 @@ impl Arrays<'_> {
             if !stored.clone().fold(true, |all, value| all & value.is_usable()) {
                 return Err(unusable(name));
             }
-            values.extend(stored.map(U::from));
+            values.extend(stored);
         }
         Ok(values)
     }

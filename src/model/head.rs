@@ -8,7 +8,7 @@ use super::vote::Ballot;
 use crate::allocate::zeros;
 use crate::error::{bad_parameter, in_range};
 use crate::forest::{FOLDS, Forest};
-use crate::ridge::Linear;
+use crate::ridge::Scorer;
 use crate::{Context, Result};
 
 /// The settings of one head of a [`Recipe`](super::Recipe).
@@ -80,7 +80,7 @@ pub(super) fn check_each_member_is_read_once<'a>(
 }
 
 pub(super) enum Predictor {
-    Ridge { linear: Linear, alpha: f64 },
+    Ridge { scorer: Scorer, alpha: f64 },
     Trees(Forest),
 }
 
@@ -95,7 +95,7 @@ impl FittedHead {
     /// The number of scores that it gives a case.
     pub(super) fn scores(&self) -> usize {
         match &self.predictor {
-            Predictor::Ridge { linear, .. } => linear.intercepts.len(),
+            Predictor::Ridge { scorer, .. } => scorer.intercepts().len(),
             Predictor::Trees(forest) => forest.scores(),
         }
     }
@@ -104,7 +104,7 @@ impl FittedHead {
     pub(super) fn ballot(&self, features: ArrayView2<f32>, context: &Context) -> Result<Ballot> {
         let mut scores = zeros(features.nrows(), self.scores())?;
         match &self.predictor {
-            Predictor::Ridge { linear, .. } => linear.score(features, scores.view_mut(), context)?,
+            Predictor::Ridge { scorer, .. } => scorer.score(features, scores.view_mut(), context)?,
             Predictor::Trees(forest) => forest.score(features, scores.view_mut(), context)?,
         }
         Ok(Ballot { scores, factor: self.factor })

@@ -9,7 +9,7 @@ use super::features::{Block, write_features};
 use super::input::HeadInput;
 use super::novelty::{Summary, write_overshoots};
 use crate::allocate::zeros;
-use crate::ridge::Linear;
+use crate::ridge::Scorer;
 use crate::series::{Preparation, Prepared};
 use crate::{Context, Result, Source};
 
@@ -44,9 +44,9 @@ pub(super) fn plainest(transformers: &[Transformer]) -> &Preparation {
 /// of threads.
 pub(super) fn chunk_size(transformers: &[Transformer], context: &Context) -> usize {
     let features: usize = transformers.iter().map(Transformer::width).sum();
-    let block_bytes = Linear::CASES * features * size_of::<f32>();
+    let block_bytes = Scorer::CASES * features * size_of::<f32>();
     let blocks_a_thread = (CHUNK_BYTES / block_bytes).clamp(1, 32);
-    Linear::CASES * blocks_a_thread * context.threads().min(32)
+    Scorer::CASES * blocks_a_thread * context.threads().min(32)
 }
 
 pub(super) fn summary_for(transformers: &[Transformer]) -> Summary {

@@ -48,7 +48,7 @@ pub use self::weights::ClassWeight;
 use crate::allocate::zeros;
 use crate::error::{Message, ensure};
 use crate::parallel::ranges;
-use crate::ridge::Linear;
+use crate::ridge::{Linear, Scorer};
 use crate::{Context, Label, Layout, Result, Source};
 
 /// A regressor warns of a case from this strangeness on.
@@ -134,12 +134,12 @@ impl Model {
     ///
     /// If all its heads are trees.
     pub fn linear(&self) -> &Linear {
-        self.first_ridge().expect("the model has a ridge head").0
+        self.first_ridge().expect("the model has a ridge head").0.linear()
     }
 
-    pub(crate) fn first_ridge(&self) -> Option<(&Linear, f64)> {
+    pub(crate) fn first_ridge(&self) -> Option<(&Scorer, f64)> {
         self.heads.iter().find_map(|head| match &head.predictor {
-            Predictor::Ridge { linear, alpha } => Some((linear, *alpha)),
+            Predictor::Ridge { scorer, alpha } => Some((scorer, *alpha)),
             Predictor::Trees(_) => None,
         })
     }

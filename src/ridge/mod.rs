@@ -37,6 +37,7 @@ mod linear;
 mod matrix;
 mod moments;
 mod products;
+mod scorer;
 mod solve;
 #[cfg(test)]
 mod tests;
@@ -47,5 +48,6 @@ pub(crate) use left_out::Validation;
 pub use linear::Linear;
 pub(crate) use moments::Moments;
 pub(crate) use products::Precision;
+pub(crate) use scorer::Scorer;
 pub use solve::{Fit, fit};
 pub(crate) use solve::{Size, check_alphas, fit_cases};

@@ -105,13 +105,12 @@ impl<'a> Trial<'a> {
     ) -> Result<Fit> {
         let sample =
             Cases { features: features.view(), targets: self.ideal_scores.view(), weights: &self.weights };
-        let mut fit = match stream {
+        let fit = match stream {
             None => ridge::fit_cases(sample, self.validation(), &self.alphas, context)?,
             Some(stream) => self.solve_streamed(sample, stream, context)?,
         };
         let mut values = fit.linear.coefficients.iter().chain(&fit.linear.intercepts);
         ensure!(values.all(|value| value.is_finite()), "the targets are too large to fit; rescale them");
-        fit.linear.round_coefficients();
         Ok(fit)
     }
 

@@ -16,7 +16,7 @@ use crate::model::input::HeadInput;
 use crate::model::inputs::{Inputs, Unscaled};
 use crate::model::length_feature::{LengthFeature, lengths_follow};
 use crate::model::novelty::{Evidence, Sketch};
-use crate::ridge::Precision;
+use crate::ridge::{Precision, Scorer};
 use crate::{Context, Learner, Lengths, Metadata, Model, Result, Source, Transformer};
 
 /// A fit whose transforms are fitted and whose heads are not. See the [module](super).
@@ -188,7 +188,7 @@ impl Training {
             let (predictor, left_out) = match trees {
                 None => {
                     let fit = trial.solve(features.view(), streams.next(), context)?;
-                    (Predictor::Ridge { linear: fit.linear, alpha: fit.alpha }, fit.left_out)
+                    (Predictor::Ridge { scorer: Scorer::new(fit.linear), alpha: fit.alpha }, fit.left_out)
                 }
                 Some(nursery) => {
                     let sample =

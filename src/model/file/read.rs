@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use ndarray::Array2;
 use serde::Deserialize;
 
 use super::container::{Unpacked, unpack};
@@ -20,7 +19,7 @@ use crate::model::length_feature::LengthFeature;
 use crate::model::member::MAX_MEMBERS;
 use crate::model::novelty::Novelty;
 use crate::model::vote::Vote;
-use crate::ridge::{Linear, Precision};
+use crate::ridge::{Precision, Scorer};
 use crate::targets::scores_for;
 use crate::transform::Scaling;
 use crate::{
@@ -135,7 +134,7 @@ impl Members<'_> {
             let arrays = self.arrays.nested(&head_prefix(index, count));
             let features = input.width(&self.transformers);
             let predictor = match head.alpha {
-                Some(alpha) => Predictor::Ridge { linear: linear(&arrays, features)?, alpha },
+                Some(alpha) => Predictor::Ridge { scorer: Scorer::load(&arrays, features)?, alpha },
                 None => Predictor::Trees(Forest::load(&arrays, features, classes.len())?),
             };
             heads.push(FittedHead { input, predictor, factor: head.factor });
@@ -228,15 +227,4 @@ impl Members<'_> {
         }
         Ok(inputs)
     }
-}
-
-fn linear(arrays: &Arrays, features: usize) -> Result<Linear> {
-    let scores = arrays.size("intercepts", 0)?;
-    let shape = [scores, features];
-    let narrow = arrays.get_as::<f32, f64>("coefficients", &shape);
-    let coefficients = narrow.or_else(|_| arrays.get("coefficients", &shape))?;
-    Ok(Linear {
-        coefficients: Array2::from_shape_vec(shape, coefficients).expect("the sizes agree"),
-        intercepts: arrays.get("intercepts", &[scores])?.into(),
-    })
 }

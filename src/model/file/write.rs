@@ -7,7 +7,7 @@ use crate::model::distributed::Accumulator;
 use crate::model::head::Predictor;
 use crate::model::input::HeadInput;
 use crate::model::novelty::Novelty;
-use crate::ridge::{Linear, Precision};
+use crate::ridge::Precision;
 use crate::{Detector, Metadata, Model, Transformer, WindowedModel, Windowing};
 
 pub(super) fn transformer(transformer: &Transformer) -> Vec<u8> {
@@ -36,8 +36,8 @@ fn model_record(model: &Model, arrays: &mut Arrays) -> format::Model {
     for (index, head) in model.heads.iter().enumerate() {
         let mut own = Arrays::default();
         let alpha = match &head.predictor {
-            Predictor::Ridge { linear, alpha } => {
-                save_linear(linear, &mut own);
+            Predictor::Ridge { scorer, alpha } => {
+                scorer.save(&mut own);
                 Some(*alpha)
             }
             Predictor::Trees(forest) => {
@@ -91,17 +91,6 @@ pub(super) fn accumulator(accumulator: &Accumulator) -> Vec<u8> {
         single_up_to: accumulator.precisions.iter().map(single_up_to).collect(),
     };
     file(&accumulator.transformers, format::Content::Accumulator(record), &Metadata::default(), arrays)
-}
-
-fn save_linear(Linear { coefficients, intercepts }: &Linear, arrays: &mut Arrays) {
-    let wide = coefficients.as_slice().expect("the layout is standard");
-    let narrow: Vec<_> = wide.iter().map(|&value| value as f32).collect();
-    if narrow.iter().zip(wide).all(|(&narrow, &wide)| f64::from(narrow) == wide) {
-        arrays.put("coefficients", coefficients.shape(), &narrow);
-    } else {
-        arrays.put("coefficients", coefficients.shape(), wide);
-    }
-    arrays.put("intercepts", intercepts.shape(), &intercepts.to_vec());
 }
 
 /// Adds a head's scalings to `arrays`, each under its member's name, and the length feature that all heads
