@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from sklearn.metrics import accuracy_score
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import column_or_1d
 
@@ -122,6 +121,8 @@ def _are_objects(labels: Array) -> bool:
 
 
 def accuracy(y: Any, predicted: Array, sample_weight: Any) -> float:
+    from sklearn.metrics import accuracy_score  # slow to import
+
     if not _are_objects(predicted):
         return float(accuracy_score(y, predicted, sample_weight=sample_weight))
     return float(np.average(_as_column(y).astype(object) == predicted, weights=sample_weight))
