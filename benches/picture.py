@@ -51,6 +51,7 @@ def main():
     options.add_argument("--output", type=Path, default=Path("docs/accuracy.png"))
     args = options.parse_args()
     results = pd.read_csv(args.results)
+    results = results[results["model"].isin(NAMES)]
     sets = results["dataset"].unique()
     published = pd.read_csv(args.published).query("resample == 0").set_index("dataset")
 
