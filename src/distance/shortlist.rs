@@ -21,6 +21,8 @@ use crate::{Context, Result};
 /// The second walk pays off with this many candidates a neighbour, and this many cells a pair.
 const LEAST_CANDIDATES: usize = 16;
 const LEAST_CELLS: f64 = 1000.0;
+/// Converting a candidate pays off if each of its points has this many cells, over all the queries.
+const LEAST_CELLS_A_POINT: f64 = 100.0;
 /// Where the largest point may lie, so that no cost overflows f32, and none that matters underflows.
 const SAFE_SIZES: RangeInclusive<f64> = 1e-10..=1e10;
 
@@ -30,9 +32,12 @@ pub(super) fn by_shortlist<T: Float>(
     count: usize,
     context: &Context,
 ) -> Result<Option<Array2<T>>> {
+    let cells = job.window.cells(job.shortest(), job.longest());
+    let cells_a_point = job.x.sorted.len() as f64 * cells / job.longest() as f64;
     let pays_off = size_of::<T>() > size_of::<f32>()
         && job.y().sorted.len() >= LEAST_CANDIDATES * count
-        && job.window.cells(job.shortest(), job.longest()) >= LEAST_CELLS;
+        && cells >= LEAST_CELLS
+        && cells_a_point >= LEAST_CELLS_A_POINT;
     if job.measure.metric != Metric::Dtw || !pays_off {
         return Ok(None);
     }
