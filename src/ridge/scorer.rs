@@ -10,7 +10,7 @@ use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut2, Axis, s};
 
 use super::Linear;
 use super::matrix::{MULTIPLY_ADD, add_product, view};
-use crate::arrays::Arrays;
+use crate::arrays::{Arrays, Stored};
 use crate::parallel::ranges;
 use crate::{Context, Result};
 
@@ -72,12 +72,8 @@ impl Scorer {
 
     pub(crate) fn save(&self, arrays: &mut Arrays) {
         match self {
-            Self::Single { coefficients, .. } => {
-                arrays.put("coefficients", coefficients.shape(), values_of(coefficients));
-            }
-            Self::Double(Linear { coefficients, .. }) => {
-                arrays.put("coefficients", coefficients.shape(), values_of(coefficients));
-            }
+            Self::Single { coefficients, .. } => save_coefficients(coefficients, arrays),
+            Self::Double(linear) => save_coefficients(&linear.coefficients, arrays),
         }
         arrays.put("intercepts", self.intercepts().shape(), &self.intercepts().to_vec());
     }
@@ -86,13 +82,10 @@ impl Scorer {
         let targets = arrays.size("intercepts", 0)?;
         let intercepts = arrays.get("intercepts", &[targets])?.into();
         let shape = [targets, features];
-        if let Ok(values) = arrays.get("coefficients", &shape) {
-            let coefficients = Array2::from_shape_vec(shape, values).expect("the sizes agree");
+        if let Ok(coefficients) = load_coefficients(arrays, shape) {
             return Ok(Self::single(coefficients, intercepts));
         }
-        let values = arrays.get("coefficients", &shape)?;
-        let coefficients = Array2::from_shape_vec(shape, values).expect("the sizes agree");
-        Ok(Self::Double(Linear { coefficients, intercepts }))
+        Ok(Self::Double(Linear { coefficients: load_coefficients(arrays, shape)?, intercepts }))
     }
 
     /// Writes the scores of `features`, whose rows are contiguous, to `out`, which is in standard layout.
@@ -118,7 +111,7 @@ impl Scorer {
         })
     }
 
-    /// Adds the features of a few cases, times the coefficients, to their scores.
+    /// Adds the features of at most [`Self::CASES`] cases, times the coefficients, to their scores.
     fn add_matrix_product(&self, level: Level, features: ArrayView2<f32>, scores: ArrayViewMut2<f64>) {
         let (cases, target_count) = scores.dim();
         let scores = scores.into_slice().expect("the layout is standard");
@@ -195,8 +188,14 @@ fn dot(a: &[f32], b: &[f32]) -> f64 {
     sums.iter().sum::<f64>() + rest
 }
 
-fn values_of<T>(matrix: &Array2<T>) -> &[T] {
-    matrix.as_slice().expect("the layout is standard")
+fn save_coefficients<T: Stored>(coefficients: &Array2<T>, arrays: &mut Arrays) {
+    let values = coefficients.as_slice().expect("the layout is standard");
+    arrays.put("coefficients", coefficients.shape(), values);
+}
+
+fn load_coefficients<T: Stored>(arrays: &Arrays, shape: [usize; 2]) -> Result<Array2<T>> {
+    let values = arrays.get("coefficients", &shape)?;
+    Ok(Array2::from_shape_vec(shape, values).expect("the sizes agree"))
 }
 
 /// A matrix whose rows are contiguous, as f64 in `buffer`.
