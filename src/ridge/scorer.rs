@@ -209,3 +209,34 @@ fn widen<'a>(level: Level, matrix: ArrayView2<f32>, buffer: &'a mut Vec<f64>) ->
     }
     MatRef::from_row_major_slice(buffer, matrix.nrows(), matrix.ncols())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The sizes cross a block of targets, of columns and of cases. The smaller unit is beyond f32.
+    #[test]
+    fn any_number_of_cases_gets_the_plain_product() {
+        let targets = TARGETS + 5;
+        let columns = COLUMNS + SUMS + 3;
+        let wave = |(row, column): (usize, usize)| ((7 * row + 3 * column) as f64).sin();
+        for unit in [1.0, 1e-60] {
+            let coefficients = Array2::from_shape_fn((targets, columns), wave) * unit;
+            let intercepts = Array1::from_shape_fn(targets, |target| target as f64 * unit);
+            let scorer = Scorer::new(Linear { coefficients: coefficients.clone(), intercepts });
+            let kept = scorer.linear();
+            assert!((&kept.coefficients - coefficients).iter().all(|error| error.abs() <= 1e-7 * unit));
+
+            for cases in [1, FEW_CASES, FEW_CASES + 1, Scorer::CASES + 2] {
+                let features = Array2::from_shape_fn((cases, columns), wave).mapv(|value| value as f32);
+                let expected = features.mapv(f64::from).dot(&kept.coefficients.t()) + &kept.intercepts;
+                let mut scores = Array2::zeros((cases, targets));
+                scorer.score(features.view(), scores.view_mut(), &Context::new(1)).unwrap();
+                assert!(
+                    (scores - expected).iter().all(|error| error.abs() <= 1e-10 * unit),
+                    "{cases} {unit}"
+                );
+            }
+        }
+    }
+}
