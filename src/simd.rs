@@ -110,28 +110,6 @@ pub(crate) fn splat<S: Simd, T: Float>(simd: S, value: f64) -> T::Lanes<S> {
     T::Lanes::<S>::splat(simd, T::from_f64(value))
 }
 
-/// Counts true lanes with one instruction at every level.
-#[derive(Clone, Copy)]
-pub(crate) struct Counter<S: Simd> {
-    /// With a visible 1 the compiler turns a masked addition into two instructions.
-    one: S::i32s,
-}
-
-impl<S: Simd> Counter<S> {
-    #[inline(always)]
-    pub(crate) fn new(simd: S) -> Self {
-        let one = if S::f32s::LEN == 16 { std::hint::black_box(1) } else { 1 };
-        Self { one: S::i32s::splat(simd, one) }
-    }
-
-    /// `counts`, with 1 more in the lanes of `mask`.
-    #[inline(always)]
-    pub(crate) fn add(self, counts: S::i32s, mask: S::mask32s) -> S::i32s {
-        // Only AVX-512 has masked additions. Elsewhere a true lane is -1.
-        if S::f32s::LEN == 16 { mask.select(counts + self.one, counts) } else { counts - mask.to_vector() }
-    }
-}
-
 /// The vector that starts at `values[at]`.
 #[inline(always)]
 pub(crate) fn load<S: Simd, V: SimdBase<S>>(simd: S, values: &[V::Element], at: usize) -> V {

@@ -1,12 +1,15 @@
 //! MiniRocket (arXiv:2012.08791): the proportion of positive values under 84 fixed kernels.
 
+mod counter;
+
 use std::ops::Range;
 
 use fearless_simd::{Simd, prelude::*};
 use serde::{Deserialize, Serialize};
 
+use self::counter::Counter;
 use super::fixed_kernels::{Activator, KERNELS, Pooling};
-use crate::simd::{Counter, MAX_LANES, load_some, store_some, sum_each};
+use crate::simd::{MAX_LANES, load_some, store_some, sum_each};
 
 /// The rows of biases that are counted together, where each lane has a kernel.
 const ROWS_AT_ONCE: usize = 4;
@@ -93,14 +96,11 @@ fn write_proportions<S: Simd, const N: usize>(
     for (bias, row) in biases.iter_mut().zip(&rows[..N]) {
         *bias = load_some(simd, &row[first..]);
     }
-    let counter = Counter::new(simd);
-    let mut counts = [S::i32s::splat(simd, 0); N];
-    for values in activation {
-        for (count, bias) in counts.iter_mut().zip(biases) {
-            *count = counter.add(*count, values.simd_gt(bias));
-        }
+    let mut counter = Counter::<S, N>::new(simd, biases);
+    for &values in activation {
+        counter.add(values);
     }
-    for (count, out) in counts.into_iter().zip(&mut out[..N]) {
+    for (count, out) in counter.counts().into_iter().zip(&mut out[..N]) {
         store_some(count.to_float::<S::f32s>() / activation.len() as f32, &mut out[first..]);
     }
 }
@@ -160,22 +160,19 @@ impl Pass<'_> {
         activator: &mut Activator<S>,
         out: &mut [[S::f32s; MAX_LANES]],
     ) -> usize {
-        let rows = &self.biases[..N];
-        let biases: [f32; N] = std::array::from_fn(|row| rows[row][self.kernel]);
-        let mut counts = [S::i32s::splat(simd, 0); N];
-        let counter = Counter::new(simd);
+        let mut biases = [S::f32s::splat(simd, 0.0); N];
+        for (bias, row) in biases.iter_mut().zip(&self.biases[..N]) {
+            *bias = S::f32s::splat(simd, row[self.kernel]);
+        }
+        let mut counter = Counter::<S, N>::new(simd, biases);
         activator.along(
             self.kernel,
             0,
             self.fresh,
             #[inline(always)]
-            |values| {
-                for (count, bias) in counts.iter_mut().zip(biases) {
-                    *count = counter.add(*count, values.simd_gt(bias));
-                }
-            },
+            |values| counter.add(values),
         );
-        for (out, count) in out[..N].iter_mut().zip(counts) {
+        for (out, count) in out[..N].iter_mut().zip(counter.counts()) {
             out[self.place] = count.to_float();
         }
         N
