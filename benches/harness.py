@@ -58,6 +58,12 @@ def seconds(job, budget=0.15, most=200):
     return min(runs)
 
 
+def seconds_in_turns(jobs, turns=3):
+    """The least time of each of the long `jobs`. They take turns, so that a busy spell slows them alike."""
+    runs = [[timed(job).seconds for job in jobs] for _ in range(turns)]
+    return np.min(runs, axis=0).tolist()
+
+
 def walks(cases, channels, length, seed=0):
     """Random walks of about unit size."""
     steps = np.random.default_rng(seed).standard_normal((cases, channels, length))

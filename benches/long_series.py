@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 import sprocket_ts as st
-from harness import row, table, timed
+from harness import row, seconds_in_turns, table, timed
 
 LENGTHS = [3_000, 30_000, 100_000]
 # The points from one burst to the next, in each class.
@@ -37,9 +37,8 @@ def compare_lengths():
         st.EnsembleClassifier,
         st.CommitteeClassifier,
     ):
-        times = [
-            timed(partial(fit_and_predict, cls, *vibration(12, length, 0))).seconds for length in LENGTHS
-        ]
+        jobs = [partial(fit_and_predict, cls, *vibration(12, length, 0)) for length in LENGTHS]
+        times = seconds_in_turns(jobs)
         row(cls.__name__, *times, times[1] / times[0])
 
 

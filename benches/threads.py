@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 import sprocket_ts as st
-from harness import row, table, timed, walks
+from harness import row, seconds_in_turns, table, walks
+
+TURNS = 5
 
 
 class Job(NamedTuple):
@@ -36,12 +38,6 @@ JOBS = {
 }
 
 
-def fit_and_predict(job, X, y, n_jobs):
-    """The seconds of each."""
-    model = job.make(n_jobs=n_jobs)
-    return timed(partial(model.fit, X, y)).seconds, timed(partial(model.predict, X[::-1])).seconds
-
-
 def main():
     table("Two threads over one", "job", "shape", "seconds to fit", "ratio", "seconds to predict", "ratio")
     for name in sys.argv[1:] or JOBS:
@@ -49,8 +45,11 @@ def main():
         X = walks(job.cases, job.channels, job.length).astype(np.float32)
         y = np.arange(job.cases) % job.classes
         X += np.sin(np.arange(job.length) * (1 + y[:, None, None] / job.classes)) / 20
-        fit, predict = fit_and_predict(job, X, y, n_jobs=1)
-        fit_on_two, predict_on_two = fit_and_predict(job, X, y, n_jobs=2)
+        models = [job.make(n_jobs=1), job.make(n_jobs=2)]
+        fits = [partial(model.fit, X, y) for model in models]
+        fit, fit_on_two = seconds_in_turns(fits, TURNS)
+        predictions = [partial(model.predict, X[::-1]) for model in models]
+        predict, predict_on_two = seconds_in_turns(predictions, TURNS)
         shape = " x ".join(map(str, X.shape))
         row(name, shape, fit, f"{fit / fit_on_two:.2f}x", predict, f"{predict / predict_on_two:.2f}x")
 
