@@ -4,6 +4,7 @@ use faer::{Mat, MatMut};
 use ndarray::aview1;
 
 use super::left_out::{Form, solve};
+use super::matrix::claim_lower;
 use super::products::{Centred, Precision};
 use super::{Cases, Fit, Validation};
 use crate::allocate::{zeroed, zeros};
@@ -47,6 +48,7 @@ pub(super) fn by_cases(
 
     let mut values = zeroed(count, count)?;
     let mut gram = MatMut::from_column_major_slice_mut(&mut values, count, count);
+    claim_lower(gram.as_mut(), context)?;
     z.add_square(gram.as_mut(), true, precision, context)?;
     let sigma = (0..count).map(|case| gram[(case, case)]).sum::<f64>() / count as f64;
     let u: Vec<_> = roots.iter().map(|root| root / total.sqrt()).collect();

@@ -5,6 +5,8 @@ use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::{Accum, Mat, MatMut, MatRef, Par};
 use ndarray::{Array2, ArrayView2};
 
+use crate::{Context, Result};
+
 pub(super) use faer::linalg::matmul::triangular::BlockStructure::{
     Rectangular, StrictTriangularUpper, TriangularLower,
 };
@@ -83,6 +85,22 @@ pub(super) fn lower_tiles(matrix: MatMut<f64>, rough_side: usize) -> Vec<Tile> {
     // Diagonal tiles are half the work, so they go last to even out the threads.
     tiles.sort_by_key(Tile::is_on_diagonal);
     tiles
+}
+
+/// Writes zeros to the lower triangle of a new matrix, before anything is added to it.
+///
+/// A new page that is read first is the system's shared page of zeros. Writing to it then interrupts every
+/// thread of the process, to make them forget that page.
+pub(super) fn claim_lower(matrix: MatMut<f64>, context: &Context) -> Result<()> {
+    const COLUMNS_IN_TASK: usize = 256;
+    let cost = (matrix.nrows() * matrix.ncols()) as f64;
+    context.run(cost, row_strips(matrix.transpose_mut(), COLUMNS_IN_TASK), |strip| {
+        for (index, column) in (strip.first_row..).zip(strip.entries.transpose_mut().col_iter_mut()) {
+            let (_, mut from_diagonal) = column.split_at_row_mut(index);
+            from_diagonal.fill(0.0);
+        }
+        Ok(())
+    })
 }
 
 /// Some consecutive rows of a matrix.

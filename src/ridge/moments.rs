@@ -7,6 +7,7 @@ use faer::{Mat, MatMut, MatRef};
 use ndarray::s;
 
 use super::Cases;
+use super::matrix::claim_lower;
 use super::products::{Centred, Precision, SLAB};
 use crate::allocate::zeroed;
 use crate::parallel::ranges;
@@ -97,7 +98,11 @@ impl Moments {
         context: &Context,
     ) -> Result<()> {
         let targets = self.targets;
+        let is_new = self.weight() == 0.0;
         let Sums { mut square, cross, totals } = self.sums();
+        if is_new {
+            claim_lower(square.as_mut(), context)?;
+        }
         let roots = cases.roots();
         let count = roots.len();
 
