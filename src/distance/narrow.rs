@@ -212,7 +212,6 @@ impl<S: Simd, T: Float> NarrowWalker<S, T> {
     }
 
     #[inline(always)]
-    #[expect(clippy::needless_range_loop, reason = "a vector indexes several arrays")]
     fn set_top_border<R: Rule>(&self, row: &mut [Side<Outcome<T::Lanes<S>>>]) {
         let radius = row.len() / 2;
         row[radius] = [Outcome::plain(self.math.zero()); MOST_VECTORS];

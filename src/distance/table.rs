@@ -230,7 +230,6 @@ impl<S: Simd, L: Lanes<S>> Table<S, L> {
 
     /// The hot loop: walks the strip through `columns`. `EDGE` says whether a cell may be outside the band.
     #[inline(always)]
-    #[expect(clippy::needless_range_loop, reason = "a row indexes several arrays")]
     fn walk_columns<R: Rule, const FENCED: bool, const ROWS: usize, const EDGE: bool>(
         &mut self,
         rule: R,

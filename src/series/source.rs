@@ -21,7 +21,7 @@ pub trait Source: Sync {
     /// # Errors
     ///
     /// An error ends the call that was reading, and is returned from it. A [`std::io::Error`] converts with
-    /// `?`, and [`std::io::Error::other`] wraps any other.
+    /// `?`, and `std::io::Error::other` wraps any other.
     fn read(&self, case: usize, channel: usize, start: usize, out: &mut [f64]) -> Result<()>;
 }
 

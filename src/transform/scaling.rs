@@ -211,7 +211,8 @@ impl Scaling {
             return Err(unusable("clipped_runs"));
         }
         // The tallies lie between one run's end and the next one's start.
-        self.tallies = bounds[1..].chunks_exact(2).map(|pair| pair[0] as usize..pair[1] as usize).collect();
+        let (pairs, _) = bounds[1..].as_chunks();
+        self.tallies = pairs.iter().map(|&[start, end]| start as usize..end as usize).collect();
         self.limit = arrays.get::<f32>("clip", &[1])?[0];
         if !(0.0..=f32::MAX).contains(&self.limit) {
             return Err(unusable("clip"));

@@ -1,6 +1,8 @@
 //! A few hundred of each member's features, standardised. Distances between cases come out much as they would
 //! on all features, at a small part of the cost.
 
+use std::f64::consts::GOLDEN_RATIO;
+
 use ndarray::{Array2, Axis};
 
 use crate::allocate::zeros;
@@ -15,7 +17,6 @@ const ALL_COLUMNS: usize = 2048;
 const CLIP: f32 = 3.0;
 /// A column whose deviation is less than this fraction of its mean varies by rounding alone.
 const CONSTANT: f32 = 1e-5;
-const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
 /// Cases that one task sketches.
 const TASK_CASES: usize = 64;
 

@@ -1,5 +1,6 @@
 //! Fitting the fixed kernels: each draws its channels and one example, whose activation gives its biases.
 
+use std::f64::consts::GOLDEN_RATIO;
 use std::marker::PhantomData;
 use std::ops::Range;
 
@@ -18,7 +19,6 @@ use crate::{Context, Result};
 
 /// Kernels whose examples a task holds at once. They fill whole vectors.
 const HELD_KERNELS: usize = MAX_LANES;
-const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
 
 impl<K: KernelSet> Bank<K> {
     /// Fits `kernel_biases` biases for each kernel in each view.

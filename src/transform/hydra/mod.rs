@@ -73,9 +73,11 @@ impl Settings for Hydra {
         let shape = self.shape(layout);
         let mut weights = vec![0.0; shape.parts * shape.groups * GROUP_WEIGHTS];
         let mut channels = Vec::new();
-        for (index, group) in weights.chunks_exact_mut(GROUP_WEIGHTS).enumerate() {
+        let (groups, _) = weights.as_chunks_mut::<GROUP_WEIGHTS>();
+        for (index, group) in groups.iter_mut().enumerate() {
             let mut random = Random::new(examples.seed, Purpose::Kernel, index);
-            for kernel in group.chunks_exact_mut(TAPS) {
+            let (kernels, _) = group.as_chunks_mut::<TAPS>();
+            for kernel in kernels {
                 draw_kernel(&mut random, kernel);
             }
             for _ in 0..shape.summed {

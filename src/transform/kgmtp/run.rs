@@ -64,7 +64,8 @@ fn pool<S: Simd>(
     place_stretch: f32,
     out: &mut [[f32; KERNELS]],
 ) {
-    for (biases, out) in biases.iter().zip(out.chunks_exact_mut(STATISTICS)) {
+    let (out, _) = out.as_chunks_mut::<STATISTICS>();
+    for (biases, out) in biases.iter().zip(out) {
         let bias = load_some(simd, &biases[kernels.start..]);
         let statistics = summarise(simd, activation, bias, place_stretch);
         for (statistic, out) in statistics.into_iter().zip(out) {

@@ -112,7 +112,8 @@ fn write_distances<S: Simd>(simd: S, squares: &[Group<S>], column: usize, out: &
         let mut vectors = [S::f32s::splat(simd, 0.0); MAX_LANES];
         vectors[..squares.len()].copy_from_slice(squares);
         let distances = sum_each::<S>(&vectors).sqrt();
-        for (of_case, row) in distances.as_slice().chunks_exact(GROUP).zip(&mut rows) {
+        let (of_cases, _) = distances.as_slice().as_chunks::<GROUP>();
+        for (of_case, row) in of_cases.iter().zip(&mut rows) {
             let rest = &mut row[column..];
             match rest.first_chunk_mut::<GROUP>() {
                 // Any columns too many belong to the next kernel, which is written afterwards.
