@@ -77,8 +77,8 @@ impl Votes {
             return Err(unusable("vote_bounds"));
         }
         let scores = arrays.within("vote_scores", &[entries], 0..score_count)?;
-        for ends in bounds.windows(2) {
-            if !scores[ends[0] as usize..ends[1] as usize].is_sorted_by(|a, b| a < b) {
+        for &[start, end] in bounds.array_windows() {
+            if !scores[start as usize..end as usize].is_sorted_by(|a, b| a < b) {
                 return Err(unusable("vote_scores"));
             }
         }

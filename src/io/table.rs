@@ -310,5 +310,5 @@ fn rises_or_falls(values: &[f64]) -> bool {
 /// Whether two or more values are evenly spaced, as years or seconds are, but for rounding.
 fn steps_evenly(values: &[f64]) -> bool {
     let step = values[1] - values[0];
-    values.windows(2).all(|pair| (pair[1] - pair[0] - step).abs() < 0.05 * step.abs())
+    values.array_windows().all(|[earlier, later]| (later - earlier - step).abs() < 0.05 * step.abs())
 }

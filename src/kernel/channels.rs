@@ -39,8 +39,8 @@ impl Channels {
 
     /// Puts each kernel's channels in rising order.
     pub(crate) fn sort_each(&mut self) {
-        for bounds in self.starts.windows(2) {
-            self.channels[bounds[0] as usize..bounds[1] as usize].sort_unstable();
+        for &[start, end] in self.starts.array_windows() {
+            self.channels[start as usize..end as usize].sort_unstable();
         }
     }
 
@@ -62,7 +62,7 @@ impl Channels {
     }
 
     pub(crate) fn save(&self, arrays: &mut Arrays) {
-        let counts: Vec<_> = self.starts.windows(2).map(|pair| pair[1] - pair[0]).collect();
+        let counts: Vec<_> = self.starts.array_windows().map(|[start, end]| end - start).collect();
         arrays.put("channel_counts", &[counts.len()], &counts);
         arrays.put("channels", &[self.total()], &self.channels);
     }

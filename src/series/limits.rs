@@ -257,8 +257,8 @@ impl Limits {
 /// The first of the larger half of `reaches` that is out of all proportion to those below it.
 fn jump_in(reaches: &mut [f64]) -> Option<f64> {
     reaches.sort_unstable_by(f64::total_cmp);
-    let mut pairs = reaches[reaches.len() / 2..].windows(2);
-    pairs.find(|pair| pair[1] > GLITCH_REACH * pair[0]).map(|pair| pair[1])
+    let mut pairs = reaches[reaches.len() / 2..].array_windows().copied();
+    pairs.find(|&[lower, higher]| higher > GLITCH_REACH * lower).map(|[_, higher]| higher)
 }
 
 /// The largest of `values` that at most a `fraction` of the others lie below.

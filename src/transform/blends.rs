@@ -106,7 +106,7 @@ impl Blend {
 
 /// The root of the summed squared steps.
 fn roughness(values: &[f32]) -> f32 {
-    let squares = values.windows(2).map(|pair| f64::from(pair[1] - pair[0]).powi(2));
+    let squares = values.array_windows().map(|[earlier, later]| f64::from(later - earlier).powi(2));
     squares.sum::<f64>().sqrt() as f32
 }
 

@@ -50,7 +50,7 @@ mod tests {
     fn worth(path: &[usize], probabilities: &Array2<f64>, switch_cost: f64) -> f64 {
         let evidence =
             path.iter().zip(probabilities.rows()).map(|(&class, row)| row[class].max(LEAST_PROBABILITY).ln());
-        let switches = path.windows(2).filter(|pair| pair[0] != pair[1]).count();
+        let switches = path.array_windows().filter(|[earlier, later]| earlier != later).count();
         evidence.sum::<f64>() - switch_cost * switches as f64
     }
 
