@@ -1,4 +1,4 @@
-# Each target creates the environment that it needs. Only Python 3.11+ and Rust must be installed.
+# Each target creates the environment that it needs. Only Python 3.14+ and Rust must be installed.
 PYTHON ?= python3
 BIN := .venv/bin
 export VIRTUAL_ENV := $(CURDIR)/.venv
@@ -22,11 +22,9 @@ test: .venv/test.stamp build
 	cargo test --release --config 'profile.release.package.sprocket-ts.overflow-checks=true'
 	$(BIN)/pytest -q
 
-# aeon asks for NumPy 2, so it is installed without its dependencies.
 test-oldest: build
 	$(PYTHON) -m venv .venv-oldest
 	$(BIN)/pip --python .venv-oldest/bin/python install --quiet --group oldest
-	$(BIN)/pip --python .venv-oldest/bin/python install --quiet --no-deps aeon
 	VIRTUAL_ENV=$(CURDIR)/.venv-oldest $(BIN)/maturin develop --release --quiet
 	.venv-oldest/bin/pytest -q
 

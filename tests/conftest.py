@@ -32,10 +32,6 @@ COMMITTEES = [st.CommitteeClassifier(COMMITTEE_MEMBERS), st.CommitteeRegressor(C
 SAVED = [*TRANSFORMERS, *RIDGE_CLASSIFIERS, st.QuantClassifier(), *REGRESSORS, *COMMITTEES]
 ESTIMATORS = [*SAVED, st.NearestNeighborClassifier()]
 
-# aeon's data sets and checks, and the stored pickles, call NumPy's modules by their names in NumPy 2.
-HAS_NUMPY_2_NAMES = np.lib.NumpyVersion(np.__version__) >= "1.26.1"
-needs_numpy_2_names = pytest.mark.skipif(not HAS_NUMPY_2_NAMES, reason="NumPy 1.26.0 has no numpy._core")
-
 
 def name_of(estimator):
     return type(estimator).__name__

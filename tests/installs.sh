@@ -17,7 +17,7 @@ install() {
 }
 
 path=/usr/bin:/bin install newest "$root"/dist/*.whl
-path=/usr/bin:/bin install oldest "$root"/dist/*.whl 'numpy==1.26.0' 'scikit-learn==1.6.0' 'pandas==2.1.1' 'tqdm==4.60.0'
+path=/usr/bin:/bin install oldest "$root"/dist/*.whl 'numpy==2.3.2' 'scikit-learn==1.7.2' 'pandas==2.3.3' 'tqdm==4.60.0'
 install source "$root"/dist/*.tar.gz
 install git "git+file://$root"
 

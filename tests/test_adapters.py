@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 import sprocket_ts as st
-from conftest import name_of, needs_numpy_2_names, waves
+from conftest import name_of, waves
 from numpy.testing import assert_array_equal
 from sklearn.base import clone
 
@@ -24,7 +24,6 @@ def assert_all_passed(results, least):
 
 @pytest.mark.parametrize("default", [True, False])
 @pytest.mark.parametrize("kind", KINDS)
-@needs_numpy_2_names
 def test_aeons_checks(kind, default):
     from aeon.testing.estimator_checking import check_estimator
 
@@ -40,7 +39,6 @@ def test_sktimes_checks(kind):
 
 
 @pytest.mark.parametrize("kind", COMMITTEES)
-@needs_numpy_2_names
 def test_a_wrapped_committee_passes_both_libraries_checks(kind):
     from aeon.testing.estimator_checking import check_estimator as check_in_aeon
     from sktime.utils.estimator_checks import check_estimator as check_in_sktime

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from conftest import needs_numpy_2_names
 from numpy.testing import assert_array_equal
 from sprocket_ts import read
 
@@ -134,7 +133,6 @@ def test_a_comment_need_not_be_utf8(reading):
     assert_array_equal(reading(TS.encode("latin-1"))[0], X)
 
 
-@needs_numpy_2_names
 def test_a_file_without_labels_as_aeon_writes_it(tmp_path):
     from aeon.datasets import save_to_ts_file
 
@@ -243,7 +241,6 @@ def test_a_missing_file(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["GunPoint", "BasicMotions", "JapaneseVowels"])
-@needs_numpy_2_names
 def test_real_files_match_aeon_and_are_learnt(name):
     from importlib.resources import files
 

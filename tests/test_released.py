@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import sklearn
 import sprocket_ts as st
-from conftest import HAS_NUMPY_2_NAMES, output
+from conftest import output
 from numpy.testing import assert_allclose
 from sklearn.base import clone
 from store_release import inputs
@@ -50,8 +50,6 @@ def test_every_kind_of_estimator_is_stored():
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
 @pytest.mark.parametrize("path", STORED, ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_it_opens_and_predicts_as_it_did(path, tmp_path):
-    if "pickle" in path.name and not HAS_NUMPY_2_NAMES:
-        pytest.skip("this NumPy cannot open the pickles of NumPy 2")
     kind, form = path.name.split(".")[0].split("-")
     _, said = expected_of(path)
     X, labels, new = inputs(form)
