@@ -82,7 +82,7 @@ def ratio(our_job, *their_makers):
     for make_job in their_makers:
         try:
             theirs.append(seconds(make_job(), BUDGET))
-        except (ValueError, RuntimeError, IndexError, TypeError):
+        except ValueError, RuntimeError, IndexError, TypeError:
             continue
     if not theirs:
         return "peer fails"
@@ -107,7 +107,7 @@ def compare_newer_transform(cls, data):
         peer = make_peer()
         peer.fit_transform(np.ascontiguousarray(data.train, dtype=float), data.labels)
         ours = matching(cls, peer, test).fit(data.train, data.labels)
-    except (ValueError, RuntimeError, IndexError, TypeError):
+    except ValueError, RuntimeError, IndexError, TypeError:
         return "peer fails"
     return ratio(partial(ours.transform, data.test[:500]), lambda: partial(peer.transform, test))
 

@@ -1,6 +1,6 @@
 from collections.abc import Callable, Sequence
 from os import PathLike
-from typing import Any, Self, TypeAlias, final
+from typing import Any, Self, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,12 +35,12 @@ __all__ = [
     "unpadded_lengths",
 ]
 
-_Floats: TypeAlias = NDArray[np.float64]
-_Series: TypeAlias = NDArray[Any] | tuple[NDArray[Any], list[int]] | CaseList
-_Targets: TypeAlias = tuple[tuple[str, NDArray[np.uint32]] | _Floats, NDArray[np.uint32] | None]
-_Distance: TypeAlias = tuple[str, dict[str, float], object, object]
-_Run: TypeAlias = tuple[int, Callable[[int, int], None] | None]
-_Path: TypeAlias = str | PathLike[str]
+type _Floats = NDArray[np.float64]
+type _Series = NDArray[Any] | tuple[NDArray[Any], list[int]] | CaseList
+type _Targets = tuple[tuple[str, NDArray[np.uint32]] | _Floats, NDArray[np.uint32] | None]
+type _Distance = tuple[str, dict[str, float], object, object]
+type _Run = tuple[int, Callable[[int, int], None] | None]
+type _Path = str | PathLike[str]
 
 DEFAULT_MAX_MEMORY: int
 VERSION: str

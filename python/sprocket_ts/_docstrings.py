@@ -2,9 +2,7 @@
 
 from collections.abc import Callable
 from inspect import cleandoc, signature
-from typing import NamedTuple, TypeVar
-
-_Class = TypeVar("_Class", bound=type)
+from typing import NamedTuple
 
 _HEADING = "\n\nParameters\n----------\n"
 
@@ -56,14 +54,14 @@ def _own_entries(cls: type) -> dict[str, _Entry]:
     return _entries(section)
 
 
-def documented(like: type | None = None) -> Callable[[_Class], _Class]:
+def documented[Class: type](like: type | None = None) -> Callable[[Class], Class]:
     """Completes the "Parameters" section that ends an estimator's docstring, from its `__init__`.
 
     Each parameter gains its default. One that the docstring leaves out takes its text from the estimator
     `like`, or else from the shared text above.
     """
 
-    def complete(cls: _Class) -> _Class:
+    def complete(cls: Class) -> Class:
         if cls.__doc__ is None:  # as under python -OO
             return cls
         entries = _entries(_SHARED)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ from scipy.sparse import issparse
 from ._errors import InputError
 from ._masks import find_masked, is_list, masks_to_nan
 
-Array: TypeAlias = NDArray[Any]
+type Array = NDArray[Any]
 
 # A list of cases is copied if it is smaller than this, since a copy is quicker to set up.
 _SMALL_LIST_BYTES = 4_000_000
@@ -42,8 +42,8 @@ class CaseList:
             yield view
 
 
-Packed: TypeAlias = Array | Ragged
-Series: TypeAlias = Packed | CaseList
+type Packed = Array | Ragged
+type Series = Packed | CaseList
 
 
 def _is_plain(array: Array) -> bool:

@@ -1,7 +1,7 @@
 """Nearest neighbours under any of the distances."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import ClassifierMixin
@@ -20,8 +20,6 @@ from ._wide import column_names, table_width
 
 # The distances held at once while predicting.
 _CHUNK_VALUES = 4_000_000
-
-_Found = TypeVar("_Found")
 
 
 def _training_labels(series: Series, y: Any) -> Labels:
@@ -157,7 +155,7 @@ class NearestNeighborClassifier(ClassifierMixin, SeriesEstimator):  # type: igno
     def _values_per_case(self) -> int:
         return max(len(self._indices), self.n_channels_ * self.length_)
 
-    def _in_chunks(self, X: Any, compute: Callable[[Series], _Found]) -> list[_Found]:
+    def _in_chunks[Found](self, X: Any, compute: Callable[[Series], Found]) -> list[Found]:
         """`compute` of each chunk of the cases."""
         results = []
         with self._applying(X, "predict") as (series, (_, tell_progress)):
@@ -171,11 +169,11 @@ class NearestNeighborClassifier(ClassifierMixin, SeriesEstimator):  # type: igno
                     tell_progress(stop, cases)
         return results
 
-    def _compare(self, X: Any, compare: Callable[[Packed], _Found]) -> list[_Found]:
+    def _compare[Found](self, X: Any, compare: Callable[[Packed], Found]) -> list[Found]:
         """`compare` of each chunk of `X`, once its gaps are filled."""
         is_table = getattr(X, "ndim", None) == 2 and not has_two_levels(X)
 
-        def compute(series: Series) -> _Found:
+        def compute(series: Series) -> Found:
             if is_table and self._other_width(series):
                 raise InputError("to compare series of another length on purpose, pass them as a list")
             return compare(self._filled(series))

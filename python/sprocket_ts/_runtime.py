@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from numbers import Integral
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from joblib import effective_n_jobs
@@ -15,8 +15,8 @@ from ._errors import bad_parameter
 from ._threads import available_threads
 
 # The number of threads, and what to call with the cases done and their total.
-Run: TypeAlias = tuple[int, Callable[[int, int], None] | None]
-Seed: TypeAlias = int | np.random.RandomState | None
+type Run = tuple[int, Callable[[int, int], None] | None]
+type Seed = int | np.random.RandomState | None
 
 ONE_THREAD: Run = (1, None)
 

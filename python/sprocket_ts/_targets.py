@@ -3,7 +3,7 @@
 import json
 import unicodedata
 from collections.abc import Mapping
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.utils.multiclass import type_of_target
@@ -14,7 +14,7 @@ from ._input import Array, as_numbers
 from ._label_objects import describe, is_describable, rebuild
 from ._masks import find_masked
 
-ClassWeight: TypeAlias = Mapping[Any, float] | str | None
+type ClassWeight = Mapping[Any, float] | str | None
 
 
 class Labels(NamedTuple):

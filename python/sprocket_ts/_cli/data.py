@@ -43,7 +43,7 @@ class Data:
             return np.unique(self.y)
         return np.unique(pd.Series(np.concatenate(self.y)).dropna().unique().tolist())
 
-    def in_parts(self, count: int) -> "Data":
+    def in_parts(self, count: int) -> Data:
         """Each recording cut into `count` consecutive parts. The first parts are one group, and so on."""
         X: list[Array] = []
         y = np.empty(count * len(self.y), object)
@@ -57,7 +57,7 @@ class Data:
             self, X=X, y=y, ids=self.ids.repeat(count), groups=np.tile(np.arange(count), len(self.y))
         )
 
-    def take(self, cases: Array) -> "Data":
+    def take(self, cases: Array) -> Data:
         """Some of the cases."""
         X = self.X[cases] if isinstance(self.X, np.ndarray) else [self.X[case] for case in cases]
         groups = None if self.groups is None else self.groups[cases]

@@ -51,7 +51,7 @@ def read_file(source: Path | bytes, options: TextOptions) -> Any:
             array = np.load(source)
             return array if array.ndim == 3 else pd.DataFrame(array)
         return read_text(source, options)
-    except (InputError, MemoryError, PermissionError):
+    except InputError, MemoryError, PermissionError:
         raise
     except UnicodeDecodeError:
         problem = (

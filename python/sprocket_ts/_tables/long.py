@@ -1,7 +1,7 @@
 """Long tables, which have one row for each time step."""
 
 from collections.abc import Hashable, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from .rows import Grouping, Order, RepeatedTimeError, group_rows, order_rows
 from .steps import find_steps
 
 # Series, and a frame with one row for each.
-Gathered: TypeAlias = tuple[Array | list[Array], Any]
+type Gathered = tuple[Array | list[Array], Any]
 
 
 class Roles(NamedTuple):
@@ -31,7 +31,7 @@ class Roles(NamedTuple):
         """The columns other than the channels."""
         return [name for name in (self.id, self.time, self.label) if name is not None]
 
-    def without_nones(self) -> "Roles":
+    def without_nones(self) -> Roles:
         """The same, with None wherever the user wrote "none"."""
         id, time, label = (None if name == NONE else name for name in (self.id, self.time, self.label))
         return self._replace(id=id, time=time, label=label)

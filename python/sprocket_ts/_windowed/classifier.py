@@ -111,7 +111,7 @@ class WindowedClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 error.parameter = "x"
             raise
 
-    def stream(self) -> "Stream":
+    def stream(self) -> Stream:
         """A live recording, to which chunks of steps are pushed as they come."""
         with self._applying("stream") as (model, _):
             return Stream(model.stream(), self.estimator_)
