@@ -39,8 +39,6 @@ test-installs: wheel
 	PYTHON=$(PYTHON) tests/installs.sh
 
 bench-env: .venv/bench.stamp build
-	$(PYTHON) -m venv .venv-wildboar
-	.venv-wildboar/bin/pip install --quiet wildboar 'scikit-learn<1.8'
 
 .venv/%.stamp: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --group $*

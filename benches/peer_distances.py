@@ -1,29 +1,16 @@
 """The same distances from other libraries, each on one thread.
 
 Each peer has a function that makes its job for the matrix from X to Y, or None if it cannot compute that.
-wildboar needs an older scikit-learn, so this file also runs as a timing server in wildboar's environment.
 """
 
-import os
-import pickle
-import shutil
-import subprocess
-import sys
 from functools import cache, partial
 from importlib.util import find_spec
 
 import numpy as np
-from harness import keep_freed_memory, seconds
+from harness import seconds
 
 ELASTIC = ["msm", "twe", "erp", "dtw", "wdtw", "adtw"]
 PEERS = ["wildboar", "aeon", "dtaidistance", "tsdistances"]
-WILDBOAR_PYTHON = os.environ.get("WILDBOAR_PYTHON", ".venv-wildboar/bin/python")
-
-
-def is_installed(peer):
-    if peer == "wildboar":
-        return shutil.which(WILDBOAR_PYTHON) is not None
-    return find_spec(peer) is not None
 
 
 @cache
@@ -31,7 +18,7 @@ def installed(*peers):
     """Those of `peers` that are installed. The output names the others, since the ratios leave them out."""
     found = []
     for peer in peers:
-        if is_installed(peer):
+        if find_spec(peer) is not None:
             found.append(peer)
         else:
             print(f"{peer} is not installed, so it is left out.")
@@ -133,42 +120,14 @@ _JOB_MAKERS = {
 }
 
 
-def _seconds_in_this_process(peer, metric, X, Y, radius, budget):
+def peer_seconds(peer, metric, X, Y, radius, budget=0.05):
+    """The seconds that a peer takes for the matrix from X to Y, or infinity if it cannot make it."""
     job = _JOB_MAKERS[peer](metric, X, Y, radius)
     if job is None:
         return np.inf
     return seconds(job, budget)
 
 
-@cache
-def _wildboar_server():
-    return subprocess.Popen([WILDBOAR_PYTHON, __file__], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-
-
-def peer_seconds(peer, metric, X, Y, radius, budget=0.05):
-    """The seconds that a peer takes for the matrix from X to Y, or infinity if it cannot make it."""
-    request = (peer, metric, X, Y, radius, budget)
-    if peer != "wildboar":
-        return _seconds_in_this_process(*request)
-    server = _wildboar_server()
-    pickle.dump(request, server.stdin)
-    server.stdin.flush()
-    return pickle.load(server.stdout)
-
-
 def fastest_peer_seconds(metric, X, Y, radius):
     """The seconds that the fastest installed peer takes for the matrix from X to Y."""
     return min(peer_seconds(peer, metric, X, Y, radius, budget=0.02) for peer in installed(*PEERS))
-
-
-def serve():
-    """Answers each request on standard input with its seconds, until the input ends."""
-    keep_freed_memory()
-    while sys.stdin.buffer.peek(1):
-        request = pickle.load(sys.stdin.buffer)
-        pickle.dump(_seconds_in_this_process(*request), sys.stdout.buffer)
-        sys.stdout.flush()
-
-
-if __name__ == "__main__":
-    serve()
