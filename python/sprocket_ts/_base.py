@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from os import PathLike
 from typing import Any, Self
 
@@ -30,6 +31,12 @@ class SeriesEstimator(BaseEstimator):  # type: ignore[misc]
     n_channels_: int
     _any_length: bool
     _columns: Columns | None = None
+
+    @classmethod
+    @cache
+    def _get_param_names(cls) -> list[str]:
+        """scikit-learn would read the signature again for every `get_params`, and so slow `load` down."""
+        return list(super()._get_param_names())
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
